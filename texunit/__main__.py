@@ -1,0 +1,3 @@
+from texunit.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Image and sampler state, and the dwords that AMD GPUs keep it in."""

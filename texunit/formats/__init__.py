@@ -1,0 +1,1 @@
+"""What a texel is made of, and where it lies in memory."""

@@ -1,0 +1,1 @@
+"""The one sampler pipeline, and the arithmetic of each target."""

@@ -1,0 +1,69 @@
+"""The GPUs that we stand in for. A target is a row of data and the name of its arithmetic."""
+
+from dataclasses import dataclass, replace
+
+from texunit.errors import DescriptorError
+from texunit.names import choose
+
+DEFAULT_TARGET = "gfx1100"  # goldens depend on it: it never changes
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The largest extents, in texels."""
+
+    width_1d: int = 16384
+    extent_2d: tuple[int, int] = (16384, 16384)
+    extent_3d: tuple[int, int, int] = (16384, 16384, 8192)
+    layered_extent: int = 16384
+    cube_extent: int = 16384
+    slices: int = 8192  # layers; 6 for each cube
+    buffer_elements: int = 2**32 - 2
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    vendor: str | None  # "AMD", "NVIDIA", or None for the specification
+    arithmetic: str  # a key of samplers.arithmetics.ARITHMETICS
+    generation: str | None = None  # of AMD's descriptors and memory layouts
+    limits: Limits = Limits()
+    base_alignment: int = 256  # of linear and pitched memory, in bytes
+    pitch_alignment: int = 256
+    warp_size: int = 32
+    has_images: bool = True
+    lacks: frozenset[str] = frozenset()  # among "sample_lod", "sample_grad" and "gather"
+
+    def require_images(self) -> None:
+        if not self.has_images:
+            raise DescriptorError(
+                f"{self.name} has no image instructions, so its runtime refuses every texture (hipErrorNotSupported): "
+                f"use a target that has them, such as {DEFAULT_TARGET}"
+            )
+
+
+_GFX8 = Target("gfx803", "AMD", "rdna3", "gfx8", warp_size=64)
+_GFX9 = Target("gfx900", "AMD", "rdna3", "gfx9", warp_size=64)
+_GFX12_LIMITS = Limits(65536, (65536, 65536), (65536, 65536, 16384), 65536, 65536)
+_H100_LIMITS = Limits(131072, (131072, 65536), (16384, 16384, 16384), 32768, 32768, 2048, 2**28)
+_WIDEST_LIMITS = Limits(131072, (131072, 65536), (65536, 65536, 16384), 65536, 65536)
+
+_FAMILIES = {
+    "gfx803 gfx801 gfx802 gfx805 gfx810": _GFX8,
+    "gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c": _GFX9,
+    "gfx90a": replace(_GFX9, lacks=frozenset({"sample_lod", "sample_grad", "gather"})),
+    "gfx940 gfx941 gfx942 gfx950": replace(_GFX9, has_images=False),
+    "gfx1010 gfx1011 gfx1012 gfx1013": Target("", "AMD", "rdna3", "gfx10.1"),
+    "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036": Target("", "AMD", "rdna3", "gfx10.3"),
+    "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153": Target("", "AMD", "rdna3", "gfx11"),
+    "gfx1200 gfx1201": Target("", "AMD", "rdna4", "gfx12", _GFX12_LIMITS),
+    "sm_90": Target("", "NVIDIA", "hopper", limits=_H100_LIMITS, base_alignment=512, pitch_alignment=32),
+    "ideal": Target("", None, "ideal", limits=_WIDEST_LIMITS),
+}
+TARGETS = {name: replace(row, name=name) for names, row in _FAMILIES.items() for name in names.split()}
+
+
+def target_named(name: object) -> Target:
+    if isinstance(name, str):
+        name = name.partition(":")[0]  # rocminfo prints features too: gfx90a:sramecc+:xnack-
+    return TARGETS[choose("target", name, TARGETS)]
