@@ -1,0 +1,49 @@
+"""A GPU's texture unit, on the CPU: the same bits as the hardware, and an account of each result."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from texunit.errors import DescriptorError, DescriptorKindError, FileError, FormatError, TexunitError
+
+if TYPE_CHECKING:
+    from texunit import descriptors, ockl
+    from texunit.descriptors.sampler import Sampler
+    from texunit.image import Image
+    from texunit.instructions import gather, sample
+    from texunit.lanes.settings import options
+
+__all__ = [
+    "DescriptorError",
+    "DescriptorKindError",
+    "FileError",
+    "FormatError",
+    "Image",
+    "Sampler",
+    "TexunitError",
+    "descriptors",
+    "gather",
+    "ockl",
+    "options",
+    "sample",
+]
+
+# Loaded on first use, so that the pytest plugin and `texunit cc` do not pay for NumPy. Other names are modules.
+_HOMES = {
+    "Image": "image",
+    "Sampler": "descriptors.sampler",
+    "gather": "instructions",
+    "options": "lanes.settings",
+    "sample": "instructions",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'texunit' has no attribute {name!r}")
+        module = importlib.import_module(f"texunit.{_HOMES.get(name, name)}")
+        return globals().setdefault(name, getattr(module, name) if name in _HOMES else module)
+
+
+def __dir__() -> list[str]:
+    return __all__
