@@ -1,0 +1,70 @@
+"""Texture files, to and from plain arrays. Users reach these through `Image.open` and `Image.save`."""
+
+import importlib
+import os
+from collections.abc import Iterable
+from types import ModuleType
+
+from texunit.atomic import replacing
+from texunit.errors import ArgumentError, FileError, FormatError
+from texunit.files.channels import relabelled
+from texunit.files.containers import Container, container_for, container_of
+from texunit.files.raw import read_raw
+from texunit.files.source import MAX_BYTES, FilePath, Source, opened
+from texunit.files.stacks import as_kind, stacked
+from texunit.formats.kinds import Kind
+from texunit.formats.table import Format
+from texunit.formats.texture import Texture
+
+__all__ = ["MAX_BYTES", "read", "read_raw", "write"]
+
+
+def read(
+    source: FilePath | Iterable[FilePath],
+    *,
+    kind: Kind | None = None,
+    format: Format | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> Texture:
+    """Read one file, or several as a cube's faces, layers or slices. The content decides the type."""
+    if isinstance(source, str | os.PathLike):
+        return _read_one(source, kind, format, max_bytes)
+    paths = list(source) if isinstance(source, Iterable) and not hasattr(source, "read") else []
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise ArgumentError(f"give a path or a list of paths, not {source!r:.80}; Image.from_array takes arrays")
+    if len(paths) == 1:
+        return _read_one(paths[0], kind, format, max_bytes)
+    textures = [_read_one(path, None, format, max_bytes // len(paths)) for path in paths]
+    return stacked(textures, [os.fspath(path) for path in paths], kind)
+
+
+def write(path: FilePath, texture: Texture) -> None:
+    """Write the whole texture in the container that the suffix names, or refuse and leave `path` untouched."""
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentError(f"give a path, not {path!r:.80}")
+    with replacing(path) as scratch:
+        try:
+            _module(container_for(path)).write(scratch, texture)
+        except FileError as error:
+            raise FileError(f"cannot write {os.fspath(path)}: {error}") from error.__cause__
+
+
+def _read_one(path: FilePath, kind: Kind | None, format: Format | None, max_bytes: int) -> Texture:
+    with opened(path, max_bytes) as source:
+        texture = _decode(source, kind, format)
+        try:
+            return relabelled(as_kind(texture, kind or texture.kind), format or texture.format)
+        except FormatError as error:
+            raise FormatError(f"{os.fspath(path)}: {error}") from None
+
+
+def _decode(source: Source, kind: Kind | None, format: Format | None) -> Texture:
+    container = container_of(source)
+    # An array means nothing until it has a kind and a format; one module reads all of Pillow's types.
+    arguments = {"npy": (kind, format), "pictures": (container.name,)}.get(container.module, ())
+    texture: Texture = _module(container).read(source, *arguments)
+    return texture
+
+
+def _module(container: Container) -> ModuleType:
+    return importlib.import_module(f"texunit.files.{container.module}")

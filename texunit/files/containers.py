@@ -1,0 +1,61 @@
+"""Every type of file, one row each. A row's module is imported when a file of that type turns up."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from texunit.errors import FileError
+from texunit.files.source import FilePath, Source
+
+PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
+KTX_MAGIC = b"\xabKTX 11\xbb\r\n\x1a\n"
+KTX2_MAGIC = b"\xabKTX 20\xbb\r\n\x1a\n"
+
+
+class Container(NamedTuple):
+    name: str
+    module: str
+    start: bytes  # a pattern that the file's first bytes match
+    written_as: tuple[str, ...] = ()
+
+
+CONTAINERS = (
+    Container("DDS", "dds", b"DDS ", (".dds",)),
+    Container("KTX", "ktx", KTX_MAGIC),
+    Container("KTX2", "ktx2", KTX2_MAGIC, (".ktx2",)),
+    Container("PNG", "png", PNG_MAGIC, (".png",)),
+    Container("EXR", "exr", b"v/1\x01", (".exr",)),
+    Container("TIFF", "tiff", rb"II[*+]\0|MM\0[*+]", (".tif", ".tiff")),
+    Container("NumPy", "npy", b"\x93NUMPY", (".npy",)),
+    Container("Radiance", "radiance", rb"#\?"),
+    Container("JPEG", "pictures", b"\xff\xd8\xff"),
+    Container("BMP", "pictures", b"BM"),
+    Container("GIF", "pictures", b"GIF8[79]a"),
+    Container("WebP", "pictures", b"RIFF....WEBP"),
+    Container("Netpbm", "pictures", rb"P[1-6f]\s"),
+    # TGA has no signature, so it comes last: a palette flag and an image type that agree, then a usual depth.
+    Container("TGA", "pictures", rb".(\x01[\x01\x09]|[\0\x01][\x02\x03\x0a\x0b]).{13}[\x01\x08\x0f\x10\x18\x20]"),
+)
+_LFS_POINTER = b"version https://git-lfs"
+
+
+def container_of(source: Source) -> Container:
+    start = source.read(0, min(source.size, 32), "its start")
+    for container in CONTAINERS:
+        if re.match(container.start, start, re.DOTALL):
+            return container
+    if start.startswith(_LFS_POINTER):
+        raise FileError("it is a Git LFS pointer; run `git lfs pull`")
+    raise FileError(
+        f"its content is none of {', '.join(each.name for each in CONTAINERS)}; "
+        "for raw texels, give their shape and format"
+    )
+
+
+def container_for(path: FilePath) -> Container:
+    suffix = Path(path).suffix.lower()
+    for container in CONTAINERS:
+        if suffix in container.written_as:
+            return container
+    suffixes = ", ".join(suffix for container in CONTAINERS for suffix in container.written_as)
+    raise FileError(f"the suffix chooses the container, and must be one of {suffixes}")

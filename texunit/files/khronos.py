@@ -1,0 +1,37 @@
+"""What KTX and KTX2 share: the meaning of their sizes, and their keys and values."""
+
+from texunit.errors import FileError
+from texunit.files.stored import Stored, kind_with
+from texunit.formats.kinds import CUBE_FACES
+from texunit.formats.layout import align_up
+
+SWIZZLE_KEY = b"KTXswizzle"
+
+
+def stored_from(format: str, swizzle: str, sizes: list[int]) -> Stored:
+    """`sizes` are the header's width, height, depth, layers, faces and levels, where 0 means "no such axis"."""
+    width, height, depth, layers, faces, levels = sizes
+    if faces not in (0, 1, CUBE_FACES):
+        raise FileError(f"its header gives {faces} faces, not 1 or 6")
+    if depth == 1 and (layers or faces == CUBE_FACES):  # some writers give 1 for "no such axis"
+        depth = 0
+    kind = kind_with(3 if depth else 2 if height else 1, layered=layers > 0, cube=faces == CUBE_FACES)
+    return Stored(kind, format, width, height or 1, depth or max(1, layers) * kind.faces, levels or 1, swizzle)
+
+
+def swizzle_from(key_values: bytes) -> str:
+    offset = 0
+    while length := int.from_bytes(key_values[offset : offset + 4], "little"):
+        key, _, value = key_values[offset + 4 : offset + 4 + length].partition(b"\0")
+        if key == SWIZZLE_KEY:
+            swizzle = value.rstrip(b"\0").decode("latin-1")
+            if len(swizzle) != 4 or swizzle.strip("rgba01"):
+                raise FileError(f"its KTXswizzle, {swizzle[:8]!a}, is not four of r, g, b, a, 0 and 1")
+            return swizzle
+        offset += 4 + align_up(length, 4)
+    return "rgba"
+
+
+def key_value(key: bytes, value: str) -> bytes:
+    entry = key + b"\0" + value.encode() + b"\0"
+    return len(entry).to_bytes(4, "little") + entry.ljust(align_up(len(entry), 4), b"\0")

@@ -1,0 +1,86 @@
+"""An open file that is never read past its end, nor trusted for more memory than the limit.
+
+Readers raise `FileError` with the cause alone; `opened` puts the file's name in front.
+"""
+
+import os
+import stat
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from texunit.errors import FileError, TexunitError
+
+FilePath = str | os.PathLike[str]
+
+MAX_BYTES = 8 << 30  # of decoded texels; 16384² RGBA32F with all its mips takes 5.4 GiB
+
+
+@dataclass(frozen=True)
+class Source:
+    file: BinaryIO
+    size: int
+    max_bytes: int
+
+    def admit(self, decoded_bytes: int) -> None:
+        if decoded_bytes > self.max_bytes:
+            raise FileError(
+                f"its texels take {decoded_bytes:,} bytes, over the limit of {self.max_bytes:,}; "
+                "if that is right, raise max_bytes (--max-bytes)"
+            )
+
+    def require(self, offset: int, count: int, what: str) -> None:
+        if offset + count > self.size:
+            raise FileError(
+                f"it is truncated: {what} should end at byte {offset + count:,}, but the file has {self.size:,}"
+            )
+
+    def read(self, offset: int, count: int, what: str) -> bytes:
+        return self.array(offset, count, what).tobytes()
+
+    def array(self, offset: int, count: int, what: str) -> NDArray[np.uint8]:
+        self.require(offset, count, what)
+        self.file.seek(offset)
+        data = np.fromfile(self.file, np.uint8, count)
+        if len(data) != count:
+            raise FileError("it was truncated while being read")
+        return data
+
+    def unpack(self, offset: int, layout: str, what: str = "the header") -> tuple[Any, ...]:
+        return struct.unpack(layout, self.read(offset, struct.calcsize(layout), what))
+
+
+@contextmanager
+def opened(path: FilePath, max_bytes: int) -> Iterator[Source]:
+    try:
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            raise FileError("it is a folder; give a file, or a list of files")
+        if not stat.S_ISREG(status.st_mode):
+            raise FileError("it is a pipe or a device; save its contents to a file first")
+        if not status.st_size:
+            raise FileError("it is empty")
+        with open(path, "rb") as file:
+            yield Source(file, status.st_size, max_bytes)
+    except FileError as error:
+        raise FileError(f"cannot read {os.fspath(path)}: {error}") from error.__cause__
+    except OSError as error:
+        raise FileError(f"cannot read {os.fspath(path)}: {error.strerror or error}") from error
+    except MemoryError:
+        raise FileError(f"cannot read {os.fspath(path)}: its texels do not fit in memory") from None
+
+
+@contextmanager
+def decoding(what: str) -> Iterator[None]:
+    """Around a library's decoder, which may raise anything at all on a damaged file."""
+    try:
+        yield
+    except (TexunitError, MemoryError):
+        raise
+    except Exception as error:
+        raise FileError(f"its {what} is truncated or damaged ({error or type(error).__name__})") from error
