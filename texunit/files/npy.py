@@ -22,6 +22,8 @@ _KINDS_BY_AXES = {1: "1D", 2: "2D", 3: "3D", 4: "CMa"}
 
 def read(source: Source, kind: Kind | None, format: Format | None) -> Texture:
     array = _array(source)
+    if format is None:
+        source.warn_if_rounded(array)
     try:
         return texture_from_arrays([array], kind or _likeliest_kind(array.shape, format), format)
     except TexunitError as error:

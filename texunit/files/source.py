@@ -6,6 +6,7 @@ Readers raise `FileError` with the cause alone; `opened` puts the file's name in
 import os
 import stat
 import struct
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ MAX_BYTES = 8 << 30  # of decoded texels; 16384² RGBA32F with all its mips take
 
 @dataclass(frozen=True)
 class Source:
+    name: str
     file: BinaryIO
     size: int
     max_bytes: int
@@ -33,6 +35,15 @@ class Source:
                 f"its texels take {decoded_bytes:,} bytes, over the limit of {self.max_bytes:,}; "
                 "if that is right, raise max_bytes (--max-bytes)"
             )
+
+    def warn(self, loss: str) -> None:
+        warnings.warn(f"{self.name}: {loss}", stacklevel=2)
+
+    def warn_if_rounded(self, texels: NDArray[Any]) -> None:
+        if texels.dtype.kind == "f" and texels.itemsize > 4:
+            with np.errstate(all="ignore"):
+                if not np.array_equal(texels.astype(np.float32), texels, equal_nan=True):
+                    self.warn(f"its {texels.dtype} values are rounded to float32, the widest that a texture holds")
 
     def require(self, offset: int, count: int, what: str) -> None:
         if offset + count > self.size:
@@ -66,7 +77,7 @@ def opened(path: FilePath, max_bytes: int) -> Iterator[Source]:
         if not status.st_size:
             raise FileError("it is empty")
         with open(path, "rb") as file:
-            yield Source(file, status.st_size, max_bytes)
+            yield Source(os.fspath(path), file, status.st_size, max_bytes)
     except FileError as error:
         raise FileError(f"cannot read {os.fspath(path)}: {error}") from error.__cause__
     except OSError as error:

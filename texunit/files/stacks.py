@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from texunit.errors import FileError
+from texunit.errors import FileError, FormatError
 from texunit.files.channels import GREY_SWIZZLES, in_rgba_order, is_plain
 from texunit.formats.arrays import texture_from_arrays
 from texunit.formats.kinds import CUBE_FACES, KINDS, Kind
@@ -18,10 +18,12 @@ def from_pictures(pictures: NDArray[Any], *, grey: bool = True, stack: str = "2D
     """From `[pictures, rows, columns, channels]`. With `grey`, one or two channels are grey and alpha."""
     if not pictures.size:
         raise FileError("it holds no texels")
-    if len(pictures) == 1:
-        texture = texture_from_arrays([pictures[0]], KINDS["2D"], None)
-    else:
+    try:
         texture = texture_from_arrays([pictures], KINDS[stack], None)
+    except FormatError as error:
+        raise FileError(str(error)) from None
+    if len(pictures) == 1:
+        texture = replace(texture, kind=KINDS["2D"])
     return replace(texture, swizzle=GREY_SWIZZLES.get(pictures.shape[-1], "rgba")) if grey else texture
 
 
