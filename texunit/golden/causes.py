@@ -1,0 +1,202 @@
+"""Likely causes of a difference between two planes of texels, `[H, W, C]`.
+
+Each classic mistake is applied to the expected picture; the one that leaves the least error is named if it leaves
+little. Large pictures are judged on a sample, so the cost is bounded.
+"""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from texunit.golden.tolerance import distances
+
+Plane = NDArray[Any]
+Values = NDArray[np.float64]
+
+_SAMPLE = 4096  # texels from the whole plane, and as many again from those that differ
+# Of the error, the most that a cause may leave. On pure noise, averaging four texels of each picture leaves a half.
+_UNEXPLAINED = 0.3
+_FEW_TEXELS = 64  # below this, chance fits are common and only a perfect one counts
+_FEWEST_TEXELS = 4
+_HALF_STEPS = (0, 0.5, -0.5, 1, -1)
+_WHOLE_STEPS = (2, 3, 4, 8)  # half a texel, or one, of a magnified texture
+_SHIFTS = [
+    *sorted(itertools.product(_HALF_STEPS, repeat=2), key=lambda shift: abs(shift[0]) + abs(shift[1]))[1:],
+    *((k * x, k * y) for k in _WHOLE_STEPS for x, y in itertools.product((0, 1, -1), repeat=2) if x or y),
+]
+_WEIGHT_ERROR = 2 / 256  # GPUs cut each of the two bilinear weights to 8 bits
+_NEIGHBOURS = (-8, -1, 0, 1, 8)
+_EDGE_SHARE = 8  # half a texel of a 4×4 texture covers an eighth of the picture
+
+
+class _Fit(NamedTuple):
+    left: float  # the share of the error that remains
+    cause: str
+
+
+def likely_cause(expected: Plane, actual: Plane, failing: NDArray[np.bool_], letters: str) -> str | None:
+    """`failing` marks the texels that need explaining, and `letters` names the channels."""
+    with np.errstate(all="ignore"):
+        sample = _Sample(expected, actual, failing)
+        if not distances(sample.stored(expected), sample.stored(actual))[0].any():
+            return "only the signs of zeros or the payloads of NaNs differ; ulps=1 accepts that"
+        fits = [*_flips(sample), *_swaps(sample, letters), *_curves(sample), *_shifts(sample)]
+        best = min(fits, key=lambda fit: fit.left, default=None)  # of equal fits, the first and simplest
+        if best and best.left <= _UNEXPLAINED:
+            return best.cause
+        return _rounding(sample, failing) or _edges(failing)
+
+
+class _Sample:
+    def __init__(self, expected: Plane, actual: Plane, failing: NDArray[np.bool_]) -> None:
+        self.expected, self.actual = expected, actual
+        self.height, self.width, self.channels = expected.shape
+        chosen = np.arange(min(failing.size, _SAMPLE))
+        if failing.size > _SAMPLE:
+            random = np.random.default_rng(0)
+            differing = np.flatnonzero(failing)
+            chosen = np.union1d(
+                random.choice(failing.size, _SAMPLE, replace=False),
+                random.choice(differing, min(len(differing), _SAMPLE), replace=False),
+            )
+        self.y, self.x = np.divmod(chosen, self.width)
+        self.was, self.now = self.at(expected), self.at(actual)
+        self.normalized = expected.dtype.kind in "ui" and expected.itemsize <= 2
+        self.error = self.excess(self.was, self.now)
+
+    def stored(self, plane: Plane) -> NDArray[Any]:
+        texels: NDArray[Any] = plane[self.y, self.x]
+        return texels
+
+    def at(self, plane: Plane, dx: float = 0, dy: float = 0) -> Values:
+        """The plane's values at an offset from each sampled texel, interpolated, and clamped at the edges."""
+        total = np.zeros((len(self.x), self.channels))
+        for (y, wy), (x, wx) in itertools.product(_taps(self.y, dy, self.height), _taps(self.x, dx, self.width)):
+            total += wy * wx * plane[y, x].astype(np.float64)
+        return total
+
+    def excess(self, one: Values, other: Values) -> Values:
+        """Per texel, the error that rounding to the stored integers does not account for."""
+        error = np.nan_to_num(np.abs(one - other), nan=0, posinf=0)
+        total: Values = np.maximum(error - 0.5 * self.normalized, 0).sum(axis=1)
+        return total
+
+    def fit(self, cause: str, one: Values, other: Values, where: NDArray[np.bool_] | None = None) -> Iterator[_Fit]:
+        """How well a mistake fits, given two sets of values that it would make equal."""
+        before, after = self.error, self.excess(one, other)
+        if where is not None:
+            before, after = before[where], after[where]
+        differing = np.count_nonzero(before)
+        if differing < _FEWEST_TEXELS:
+            return
+        left = after.sum() / before.sum()
+        if left <= (_UNEXPLAINED if differing >= _FEW_TEXELS else 1e-3):
+            yield _Fit(float(left), cause)
+
+
+def _taps(index: NDArray[Any], offset: float, size: int) -> list[tuple[NDArray[Any], float]]:
+    whole, fraction = divmod(offset, 1)
+    taps = ((int(whole), 1 - fraction), (int(whole) + 1, fraction))
+    return [(np.clip(index + step, 0, size - 1), weight) for step, weight in taps if weight]
+
+
+def _flips(sample: _Sample) -> Iterator[_Fit]:
+    plane = sample.expected
+    flips = {
+        "flipped vertically; is row 0 the top in one and the bottom in the other?": plane[::-1],
+        "flipped horizontally": plane[:, ::-1],
+        "flipped both ways (turned by 180 degrees)": plane[::-1, ::-1],
+    }
+    if sample.width == sample.height:
+        flips["flipped about the diagonal (transposed); are x and y exchanged?"] = plane.swapaxes(0, 1)
+    for cause, flipped in flips.items():
+        yield from sample.fit(cause, sample.at(flipped), sample.now)
+
+
+def _swaps(sample: _Sample, letters: str) -> Iterator[_Fit]:
+    straight = np.arange(sample.channels)
+    orders = sorted(itertools.permutations(straight), key=lambda order: np.count_nonzero(order != straight))
+    for order in orders[1:]:
+        cause = f"swapped channels: {letters} holds the expected {''.join(letters[channel] for channel in order)}"
+        yield from sample.fit(cause, sample.was[:, order], sample.now)
+
+
+def _curves(sample: _Sample) -> Iterator[_Fit]:
+    from texunit.formats import srgb
+
+    dtype = sample.expected.dtype
+    if not (sample.normalized or dtype.kind == "f"):
+        return
+    white = np.iinfo(dtype).max if sample.normalized else 1
+    # The last of two or four channels may be alpha, which the curve leaves alone.
+    for colours in sorted({sample.channels - (sample.channels % 2 == 0), sample.channels}):
+        for curve, cause in (
+            (srgb.encode, "sRGB against linear: the actual is the expected encoded to sRGB (brighter)"),
+            (srgb.decode, "sRGB against linear: the actual is the expected decoded from sRGB (darker)"),
+        ):
+            curved = sample.was.copy()
+            curved[:, :colours] = white * curve(np.clip(np.nan_to_num(curved[:, :colours]) / white, 0, 1))
+            yield from sample.fit(cause, curved, sample.now)
+
+
+def _shifts(sample: _Sample) -> Iterator[_Fit]:
+    expected, actual = sample.expected, sample.actual
+    for dx, dy in _SHIFTS:
+        # What was shifted in from outside depends on the address mode, so the edges have no say.
+        inside = (abs(dx) <= sample.x) & (sample.x <= sample.width - 1 - abs(dx))
+        inside &= (abs(dy) <= sample.y) & (sample.y <= sample.height - 1 - abs(dy))
+        if 4 * np.count_nonzero(inside) < len(inside):
+            continue
+        cause = _shift_in_words(dx, dy)
+        yield from sample.fit(cause, sample.at(expected, -dx, -dy), sample.now, inside)
+        if dx % 1 or dy % 1:  # interpolation blurs, so try it on the other picture too, and on both
+            yield from sample.fit(cause, sample.was, sample.at(actual, dx, dy), inside)
+            yield from sample.fit(
+                cause, sample.at(expected, -dx / 2, -dy / 2), sample.at(actual, dx / 2, dy / 2), inside
+            )
+
+
+def _shift_in_words(dx: float, dy: float) -> str:
+    moves = []
+    for distance, directions in ((dx, ("left", "right")), (dy, ("up", "down"))):
+        amount = {0.5: "half a texel", 1: "one texel"}.get(abs(distance), f"{abs(distance)} texels")
+        moves += [f"{amount} {directions[distance > 0]}"] if distance else []
+    hint = "; texel centres are at index + 0.5" if dx % 1 or dy % 1 else ""
+    return f"shifted by {' and '.join(moves)}{hint}"
+
+
+def _rounding(sample: _Sample, failing: NDArray[np.bool_]) -> str | None:
+    expected, actual = sample.expected, sample.actual
+    if not (sample.normalized or expected.dtype.kind == "f"):
+        return None
+    # A weight's error is scaled by the contrast between the taps, which the surrounding results stand in for.
+    around = np.array([sample.at(expected, dx, dy) for dx, dy in itertools.product(_NEIGHBOURS, repeat=2)])
+    around = np.where(np.isfinite(around), around, sample.was)
+    bound = _WEIGHT_ERROR * np.nan_to_num(np.ptp(around, axis=0)).max(axis=1, keepdims=True)
+    error, ulps = distances(sample.stored(expected), sample.stored(actual))
+    if not ((error <= bound) | (ulps <= (1 if sample.normalized else 4))).all():
+        return None
+    # The claim is about every texel, so those outside the sample must be no worse.
+    rows = (distances(expected[y][failing[y]], actual[y][failing[y]])[0] for y in np.flatnonzero(failing.any(axis=1)))
+    if max(row.max() for row in rows) > max(bound.max(), error.max()):
+        return None
+    return "no more than filter rounding; were the two made on different targets or GPUs?"
+
+
+def _edges(failing: NDArray[np.bool_]) -> str | None:
+    height, width = failing.shape
+    shortest = min(height, width) if height > 1 else width
+    inward = [np.minimum(np.arange(size), np.arange(size)[::-1]) for size in failing.shape]
+
+    def beyond(depth: int) -> int:
+        rows = inward[0] >= depth if height > 1 else slice(None)
+        return int(np.count_nonzero(failing[rows][:, inward[1] >= depth]))
+
+    on_edge = beyond(0) - beyond(1)
+    enough = max(_FEWEST_TEXELS, shortest // _EDGE_SHARE) if height > 1 else 2
+    if shortest < _EDGE_SHARE or on_edge < enough or beyond(shortest // _EDGE_SHARE):
+        return None
+    return "differences at the edges only; do the address mode and the border colour agree?"

@@ -1,0 +1,96 @@
+"""What the `golden_image` fixture gives a test."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
+
+from texunit.errors import ArgumentError, FileError, TexunitError
+from texunit.golden import naming, report, store
+from texunit.golden.compare import Comparison, compare
+from texunit.golden.snapshot import Snapshot, levels_of, snapshot_of
+from texunit.golden.tolerance import PerChannel, Tolerance
+
+if TYPE_CHECKING:
+    from texunit.golden.plugin import Record
+    from texunit.image import Image
+
+
+class GoldenError(TexunitError, AssertionError):
+    """A result does not match its golden, or has no usable one."""
+
+
+class GoldenImage:
+    def __init__(
+        self, module: Path, test: str, records: "list[Record]", *, started_in: Path, update: bool, report: bool
+    ) -> None:
+        self._module, self._test, self._records = module, test, records
+        self._started_in, self._update, self._report = started_in, update, report
+        self._names: set[str | None] = set()
+        self._unnamed = 0
+
+    def check(
+        self,
+        array: "ArrayLike | Image",
+        name: str | None = None,
+        *,
+        atol: PerChannel = 0,
+        ulps: PerChannel = 0,
+        max_texels: int = 0,
+        ceiling: PerChannel | None = None,
+    ) -> None:
+        """Fail unless an array, or every level, layer and face of an image, matches its golden: bit for bit by default.
+
+        A value is close enough if it is within `atol` or within `ulps` of the golden's. Up to `max_texels` texels may
+        be further off, but none by more than `ceiling`. The three limits take one number, or one per channel.
+        `name` tells the checks of one test apart.
+        """
+        __tracebackhide__ = True
+        actual, tolerance = snapshot_of(array), Tolerance.of(atol, ulps, max_texels, ceiling)
+        tolerance.require_channels(len(next(levels_of(actual, tolerance.per_channel)).letters))
+        name = self._claim(name)
+        stem = naming.folder_of(self._module) / naming.stem_of(self._test, name)
+        golden = store.find(stem, actual)
+        comparison, problem = self._compare(golden, actual, tolerance)
+        if problem is None:
+            self._records.append({"golden": str(golden), "outcome": "matched", "html": ""})
+            return
+        if self._update:
+            golden = store.save(stem, actual)
+        outcome = "written" if self._update else "failed"
+        title = f"{naming.shown(self._module, self._started_in)}::{self._test}" + (f" ({name})" if name else "")
+        html = report.section(title, outcome, problem, actual, comparison) if self._report else ""
+        self._records.append({"golden": str(golden), "outcome": outcome, "html": html})
+        if not self._update:
+            raise GoldenError(f"{problem}\n{self._advice(golden, comparison)}")
+
+    def _claim(self, name: object) -> str | None:
+        """A check's name: the given one, else none for the first of a test, then "2", "3" and so on."""
+        if name is None:
+            self._unnamed += 1
+            name = self._unnamed if self._unnamed > 1 else None
+        elif not isinstance(name, str | int):
+            raise ArgumentError(f"name is a string, not a {type(name).__name__}; tolerances go by keyword: atol=...")
+        claimed = None if name is None else str(name)
+        if claimed in self._names:
+            raise ArgumentError(f"this test already has a check named {claimed!r}: give each check its own name")
+        self._names.add(claimed)
+        return claimed
+
+    def _compare(self, golden: Path, actual: Snapshot, tolerance: Tolerance) -> tuple[Comparison | None, str | None]:
+        """The comparison, if one could be made, and what is wrong, if anything."""
+        shown = naming.shown(golden, self._started_in)
+        if not golden.exists():
+            return None, f"the golden {shown} is missing"
+        try:
+            expected = store.load(golden)
+        except FileError as error:
+            return None, str(error).replace(str(golden), str(shown))
+        comparison = compare(expected, actual, tolerance)
+        return comparison, None if comparison.passed else f"{comparison}\ngolden: {shown}"
+
+    def _advice(self, golden: Path, comparison: Comparison | None) -> str:
+        if comparison is None:
+            return f"To {'replace' if golden.exists() else 'make'} it, run pytest with --texunit-update."
+        look = "" if self._report else "To see the difference, run pytest with --texunit-results=DIR. "
+        return f"{look}To accept the new result, run pytest with --texunit-update."
