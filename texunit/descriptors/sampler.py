@@ -3,14 +3,15 @@
 import math
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
+from texunit.descriptors.registers import Origin
 from texunit.errors import ArgumentError
 from texunit.names import choose
 from texunit.samplers.modes import ADDRESS_MODES, COMPARISONS, FILTERS, MIP_FILTERS, REDUCTIONS
 
-_BORDERS = {"transparent_black": (0, 0, 0, 0), "opaque_black": (0, 0, 0, 1), "opaque_white": (1, 1, 1, 1)}
+BORDERS = {"transparent_black": (0, 0, 0, 0), "opaque_black": (0, 0, 0, 1), "opaque_white": (1, 1, 1, 1)}
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -28,6 +29,7 @@ class Sampler:
     reduction: "average" blends the taps; "min" and "max" pick among them.
     compare: how `sample(..., reference=)` tests the reference against each tap: "less", "less_equal" and so on.
     trunc_coord, perf_mip, aniso_threshold, aniso_bias: AMD's register fields of those names.
+    origin: set by `descriptors.decode_sampler`, so that `encode` can return the same words. Equality ignores it.
     """
 
     mag_filter: str
@@ -47,6 +49,7 @@ class Sampler:
     perf_mip: int
     aniso_threshold: int
     aniso_bias: int
+    origin: "Origin[Sampler] | None" = field(compare=False)
 
     def __init__(
         self,
@@ -69,6 +72,7 @@ class Sampler:
         perf_mip: int = 0,
         aniso_threshold: int = 0,
         aniso_bias: int = 0,
+        origin: "Origin[Sampler] | None" = None,
     ) -> None:
         filter = choose("filter", filter, FILTERS)
         vars(self).update(
@@ -89,6 +93,7 @@ class Sampler:
             perf_mip=whole_number("perf_mip", perf_mip, 0, 15),
             aniso_threshold=whole_number("aniso_threshold", aniso_threshold, 0, 7),
             aniso_bias=whole_number("aniso_bias", aniso_bias, 0, 63),
+            origin=origin,
         )
 
     @property
@@ -99,9 +104,9 @@ class Sampler:
     def __repr__(self) -> str:
         plain = Sampler(self.filter)
         shown: dict[str, object] = {"filter": self.filter}
-        for field in fields(self):
-            if field.compare and (value := getattr(self, field.name)) != getattr(plain, field.name):
-                shown[field.name] = value
+        for each in fields(self):
+            if each.compare and (value := getattr(self, each.name)) != getattr(plain, each.name):
+                shown[each.name] = value
         shown["address"] = self.address[0] if len(set(self.address)) == 1 else self.address
         return f"Sampler({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
@@ -144,7 +149,7 @@ def _address_modes(address: object) -> tuple[str, ...]:
 
 def _border(border: Any) -> tuple[float, ...]:
     if isinstance(border, str):
-        border = _BORDERS[choose("border colour", border, _BORDERS)]
+        border = BORDERS[choose("border colour", border, BORDERS)]
     try:
         red, green, blue, alpha = map(float, border)
     except (TypeError, ValueError, OverflowError):

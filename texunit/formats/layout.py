@@ -28,7 +28,7 @@ class Level(NamedTuple):
 class Layout:
     """The byte offset of element (x, y, z) of a level, z being the slice, layer or face, is
 
-    linear: z * slab_pitch + start + y * row_pitch + x * element bytes
+    linear: z * slab_pitch + start + y * row_pitch + x * (stride or element bytes)
     tiled:  z // td * slab_pitch + start + y // th * row_pitch + x // tw * tile_bytes + (equation(x, y, z) ^ xor)
     """
 
@@ -36,6 +36,7 @@ class Layout:
     slab_pitch: int
     size: int
     equation: Equation | None = None
+    stride: int | None = None  # of a buffer whose elements do not lie end to end
 
 
 class LinearRule(NamedTuple):
@@ -64,8 +65,14 @@ def align_up(value: int, multiple: int) -> int:
     return divide_up(value, multiple) * multiple
 
 
-def buffer_layout(stride: int, elements: int) -> Layout:
-    return Layout((Level(0, stride * elements),), stride * elements, stride * elements)
+def elements_of(format: Format, extent: tuple[int, int, int]) -> tuple[int, int, int]:
+    """Count an extent in elements: blocks, for a compressed format."""
+    return divide_up(extent[0], format.block[0]), divide_up(extent[1], format.block[1]), extent[2]
+
+
+def buffer_layout(element_bytes: int, elements: int, stride: int | None = None) -> Layout:
+    size = (elements - 1) * (stride or element_bytes) + element_bytes if elements else 0
+    return Layout((Level(0, size),), size, size, stride=stride)
 
 
 def linear_layout(
@@ -79,7 +86,7 @@ def linear_layout(
 ) -> Layout:
     """Lay out (width, height, slices) as the generation's drivers do. `pitch` is level 0's, in elements."""
     rule = LINEAR_RULES[generation]
-    columns, rows, slices = divide_up(extent[0], format.block[0]), divide_up(extent[1], format.block[1]), extent[2]
+    columns, rows, slices = elements_of(format, extent)
     pitches, sizes = [], []
     for level in range(levels):
         # Storage is planned with extents rounded up, although a level's own extent rounds down.

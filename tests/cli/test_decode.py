@@ -1,0 +1,97 @@
+import io
+import json
+
+import pytest
+
+from texunit.cli import main
+
+WORDS = [0x12345600, 0xC160007F, 0x800EC018, 0x93B00204, 0x7F, 0, 0, 0, 15, 1, 100, 0]
+SAMPLER = [0x8092, 0x00FFF000, 0x00500000, 0]
+HEX = " ".join(f"0x{word:08x}" for word in WORDS)
+ROWS = ["\t".join(f"0x{word:08x}" for word in WORDS[start : start + 4]) for start in (0, 4, 8)]
+PASTED = {
+    "hex": HEX,
+    "bare hex": HEX.replace("0x", ""),
+    "short bare hex": " ".join(f"{word:x}" for word in WORDS),
+    "upper case": HEX.upper(),
+    "decimal": ", ".join(map(str, WORDS)),
+    "signed": ", ".join(str(word - (word >> 31 << 32)) for word in WORDS),
+    "C": "uint32_t srd[12] = {" + "u, ".join(map(hex, WORDS)) + "u};  // the array",
+    "list": str(WORDS),
+    "gdb print": "$1 = {0x12345600, 0xc160007f, 0x800ec018, 0x93b00204, 0x7f, 0x0 <repeats 3 times>, 0xf, 1, 100, 0}",
+    "gdb x": "(gdb) x/12wx tex\n" + "\n".join(f"0x7ffff0{at}0:\t{row}" for at, row in enumerate(ROWS)),
+    "gdb x, symbols": "\n".join(f"0x4040{at}0 <ns::srd<4>+{16 * at}>:\t{row}" for at, row in enumerate(ROWS)),
+    "registers": " ".join(f"s{at}={word:#x}," for at, word in enumerate(WORDS)),
+    "ROCr": f"launching 3 kernels\nSRD: {HEX} \ndone in 2 s",
+    "titled": "\ufeffTexture 3 of the hang\r\n\r\n" + "\r\n".join(ROWS) + "\r\n",
+}
+
+
+@pytest.fixture
+def decode(capsys, monkeypatch):
+    def run(*arguments, stdin="", status=0):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        assert main(["decode", *map(str, arguments)]) == status
+        printed = capsys.readouterr()
+        return printed.err if status else json.loads(printed.out) if "--json" in arguments else printed.out
+
+    return run
+
+
+@pytest.mark.parametrize("style", PASTED)
+def test_words_are_taken_as_people_paste_them(decode, tmp_path, style):
+    text, file = PASTED[style], tmp_path / "words.txt"
+    file.write_bytes(text.encode())
+    assert decode("--json", stdin=text)["words"] == WORDS
+    assert decode(file, "--json")["words"] == WORDS
+    assert decode(text, "--json")["words"] == WORDS
+    if "\n" not in text:
+        assert decode(*text.split(), "--json")["words"] == WORDS
+
+
+def test_it_says_what_it_took_the_words_to_be(decode):
+    printed = decode(HEX)
+    assert "Read 12 hex words as an image descriptor (T#) and ROCm's four dwords." in printed
+    assert "They fit GFX10.3 (gfx1030)." in printed
+    assert "A 2D image of 100 x 60 texels, in R32_SFLOAT" in printed
+    assert "65536 bytes at 0x7f1234560000, tiled as 64KB_R_X" in printed
+    assert ["SW_MODE", "27", "64KB_R_X"] in [line.split() for line in printed.splitlines()]
+    assert "4 decimal words as a sampler" in decode(*SAMPLER)
+    assert "null descriptor" in decode(*[0] * 8)
+
+
+def test_the_base_can_be_forced(decode):
+    assert decode("92 0 0 0", "--json")["words"][0] == 92
+    assert decode("92 0 0 0", "--base", 16, "--json")["words"][0] == 0x92
+
+
+def test_json_has_both_descriptors_of_a_texture_object(decode):
+    facts = decode(*WORDS, *SAMPLER, 0, 0, 0, 0, "--json")
+    image, sampler = facts["descriptors"]
+    assert (facts["target"], facts["generations"]) == ("gfx1030", ["gfx10.3"])
+    assert (image["state"]["width"], image["fields"]["DEPTH"], image["labels"]["CHANNEL_TYPE"]) == (100, 127, "FLOAT")
+    assert (sampler["state"]["address"], sampler["problems"]) == (["clamp"] * 3, [])
+
+
+def test_problems_are_listed(decode):
+    assert "another generation than gfx1100" in decode(HEX, "--target", "gfx1100")
+    beyond = [*WORDS[:3], WORDS[3] | 2 << 16, *WORDS[4:8]]
+    assert "LAST_LEVEL 2 lies beyond MAX_MIP 0" in decode(*beyond, "--target", "gfx1030")
+    assert "Cannot be sampled: COMPRESSION_EN" in decode(*WORDS[:6], 1 << 21, 0, "--target", "gfx1030")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (WORDS[:7], "7 dwords are no descriptor"),
+        ([], "0 dwords are no descriptor"),
+        (["1 2 3 four"], "'four' is not a hex or decimal number"),
+        (["0xc160007f12345600 1 2 3"], "does not fit a dword"),
+        (["missing.txt"], "cannot read missing.txt"),
+        ([HEX, "--as", "sampler"], "are an image descriptor"),
+        ([HEX, "--target", "sm_90"], "only AMD GPUs"),
+        ([f"SRD: {HEX}\nSRD: {HEX}"], "2 SRD: lines"),
+    ],
+)
+def test_bad_input_is_named(decode, arguments, message):
+    assert message in decode(*arguments, status=2)

@@ -1,0 +1,133 @@
+"""Words as one generation reads them: which descriptor they are, what they mean, and which generations they fit."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from texunit.descriptors import findings
+from texunit.descriptors.buffer_fields import read_buffer
+from texunit.descriptors.findings import Finding, Severity
+from texunit.descriptors.image_fields import read_image
+from texunit.descriptors.registers import DWORDS, Origin, Register, Values, Words, register
+from texunit.descriptors.sampler import Sampler
+from texunit.descriptors.sampler_fields import BORDER_FROM_TABLE, read_sampler
+from texunit.descriptors.state import ImageState
+from texunit.errors import DescriptorError
+from texunit.targets import TARGETS, target_named
+
+# ROCm's texture object: the image, the runtime's four dwords, the sampler, four zeros, then host-only data.
+RUNTIME_DWORDS, SAMPLER_DWORDS, OBJECT_DWORDS = slice(8, 12), slice(12, 16), 20
+TYPICAL_TARGETS = {
+    "gfx8": "gfx803",
+    "gfx9": "gfx900",
+    "gfx10.1": "gfx1010",
+    "gfx10.3": "gfx1030",
+    "gfx11": "gfx1100",
+    "gfx12": "gfx1200",
+}
+NAMES = {"image": "an image descriptor (T#)", "buffer": "a buffer descriptor (V#)", "sampler": "a sampler (S#)"}
+_SELECTS = 0xFFF  # of dword 3
+_FIRST_IMAGE_TYPE, _LAST_BUFFER_TYPE = 8, 3  # as the top four bits of dword 3
+
+
+def amd_target(name: object) -> tuple[str, str]:
+    """The target's proper name, and its generation."""
+    target = target_named(name)
+    if target.generation is None:
+        raise DescriptorError(f"only AMD GPUs have descriptor words: use a gfx target, not {target.name}")
+    return target.name, target.generation
+
+
+def tagged_as(words: Words) -> str | None:
+    """What the TYPE bits say. A sampler has no such bits, and can look like either."""
+    tag = words[3] >> 28
+    return "image" if tag >= _FIRST_IMAGE_TYPE else "buffer" if tag <= _LAST_BUFFER_TYPE else None
+
+
+def looks_like_sampler(words: Words, target: str) -> bool:
+    """A sampler has unused bits where a resource keeps its selects or its format, and only zeros after dword 3."""
+    fields = register("sampler", amd_target(target)[1])
+    if not any(words) or any(words[4:]) or words[3] & fields.unnamed_bits[3]:
+        return False
+    values = fields.read(words)
+    if values["BORDER_COLOR_PTR"] and values["BORDER_COLOR_TYPE"] != BORDER_FROM_TABLE:
+        return False
+    whole_image = len(words) > DWORDS["sampler"] and tagged_as(words) == "image" and words[3] & _SELECTS
+    return not whole_image or Reading(words, "image", target).gravest >= Severity.SUSPECT
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Words taken as `descriptor` on `target`. Nothing here raises: what is wrong is in `findings`."""
+
+    words: Words
+    descriptor: str
+    target: str
+
+    @property
+    def generation(self) -> str:
+        return str(TARGETS[self.target].generation)
+
+    @property
+    def fields(self) -> Register:
+        return register(self.descriptor, self.generation)
+
+    @property
+    def null(self) -> bool:
+        return self.descriptor != "sampler" and not any(self.words[: DWORDS[self.descriptor]])
+
+    @cached_property
+    def values(self) -> Values:
+        return self.fields.read(self.words)
+
+    @cached_property
+    def runtime(self) -> Values:
+        """Dwords 8 to 11 by field; empty where they are absent or hold no width."""
+        words = self.words[RUNTIME_DWORDS]
+        values = register("runtime", self.generation).read(words) if len(words) == DWORDS["runtime"] else {}
+        return values if values.get("WIDTH") else {}
+
+    @cached_property
+    def image(self) -> ImageState:
+        if self.null:
+            kind = "1Db" if len(self.words) == DWORDS["buffer"] else "2D"
+            state = ImageState(kind, "R8G8B8A8_UNORM", 1, target=self.target, swizzle="0000", null=True)
+        else:
+            read = read_image if self.descriptor == "image" else read_buffer
+            state = read(self.fields, self.values, self.runtime, self.target)
+        return replace(state, origin=Origin(self.words, self.target, state))
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        sampler = read_sampler(self.values)
+        return replace(sampler, origin=Origin(self.words, self.target, sampler))
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """The gravest first."""
+        if self.null:
+            return ()
+        found = list(findings.in_any(self.fields, self.values, self.words))
+        if self.descriptor == "sampler":
+            found += findings.in_sampler(self.values)
+        else:
+            found += findings.in_resource(self.fields, self.values, self.runtime, self.image)
+        return tuple(sorted(found, key=lambda finding: -finding.severity))
+
+    @property
+    def gravest(self) -> int:
+        return self.findings[0].severity if self.findings else 0
+
+    def on(self, generation: str) -> "Reading":
+        return replace(self, target=TYPICAL_TARGETS[generation])
+
+    def other_generation(self, at_least: Severity) -> str | None:
+        """Say so, if something this grave is amiss on this generation and nothing on another."""
+        causes = tuple(finding.points_to for finding in self.findings if finding.severity >= at_least)
+        fitting = [each for each in TYPICAL_TARGETS if each.startswith(causes) and not self.on(each).findings]
+        if not fitting:
+            return None
+        return (
+            f"these words are of another generation than {self.target} ({self.generation.upper()}), where "
+            f"{self.findings[0].text}; they fit {' and '.join(map(str.upper, fitting))}: "
+            f"use a target such as {TYPICAL_TARGETS[fitting[-1]]}"
+        )
