@@ -37,9 +37,8 @@ def in_rgba_order(texture: Texture) -> Texture:
 def relabelled(texture: Texture, format: Format) -> Texture:
     """Read the same numbers as another format; each stays the red, green, blue or alpha that it was."""
     old = texture.format
-    if _fields(old) == _fields(format) and _family(old) == _family(format):
-        if old.selects == format.selects or old.compressed:
-            return replace(texture, format=format, levels=tuple(each.view(format.dtype) for each in texture.levels))
+    if _bit_layout(old) == _bit_layout(format):
+        return replace(texture, format=format, levels=tuple(each.view(format.dtype) for each in texture.levels))
     if is_plain(old) and is_plain(format) and old.dtype.itemsize == format.dtype.itemsize and format.items == 4:
         return _moved(texture, format)
     raise FormatError(
@@ -48,12 +47,10 @@ def relabelled(texture: Texture, format: Format) -> Texture:
     )
 
 
-def _fields(format: Format) -> tuple[int, ...]:
-    return () if format.compressed else tuple(channel.bits for channel in format.channels)
-
-
-def _family(format: Format) -> str | None:
-    return format.name.partition("_")[0] if format.compressed else None
+def _bit_layout(format: Format) -> object:
+    if format.compressed:
+        return format.name.partition("_")[0]
+    return format.selects, [channel.bits for channel in format.channels]
 
 
 def _moved(texture: Texture, format: Format) -> Texture:

@@ -40,6 +40,8 @@ def read(source: Source) -> Texture:
         source.admit(sum(map(_decoded_bytes, headers)))
         width, height = _extent(headers[0])
         level_mode = _TILES.unpack(headers[0][b"tiles"][1])[2] if b"tiles" in headers[0] else 0
+        if not flags & _MULTIPART:
+            _require_last_chunk(source, table_at, "<16xI" if b"tiles" in headers[0] else "<4xI")
     source.file.seek(0)
     planes = _planes(source.file, len(headers))
     names = _chosen(planes)
@@ -49,7 +51,7 @@ def read(source: Source) -> Texture:
         source.warn(f"the channels {', '.join(names)} are read, and {', '.join(left)} left out")
     texture = _texture(planes, names)
     exact_halves = not (width & width - 1 or height & height - 1)
-    if len(headers) == 1 and (level_mode == _MIPMAP or (level_mode & 15 == _MIPMAP and exact_halves)):
+    if not flags & _MULTIPART and (level_mode == _MIPMAP or (level_mode & 15 == _MIPMAP and exact_halves)):
         further = [
             _texture(_planes(file, 1), names).levels[0] for file in _further_levels(source, headers[0], table_at)
         ]
@@ -102,6 +104,18 @@ def _decoded_bytes(header: Header) -> int:
     width, height = _extent(header)
     across, down, level_mode = _TILES.unpack(header[b"tiles"][1]) if b"tiles" in header else (1, 1, 0)
     return texel * max(width * height * (4 if level_mode else 3) // 3, across * down)
+
+
+def _require_last_chunk(source: Source, table_at: int, leader: str) -> None:
+    """Find a truncated file before the library allocates for it. The table of chunks ends where the first starts."""
+    at, first, last = table_at, source.size, 0
+    while at < first:
+        (offset,) = source.unpack(at, "<Q", "the table of chunks")
+        at, first, last = at + 8, min(first, offset), max(last, offset)
+    if first < at or not last:
+        raise FileError("it is truncated or damaged: its table of chunks is incomplete")
+    (size,) = source.unpack(last, leader, "the pixels")
+    source.require(last + struct.calcsize(leader), size, "the pixels")
 
 
 def _planes(file: Any, parts: int) -> dict[str, NDArray[Any]]:

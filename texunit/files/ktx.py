@@ -84,9 +84,7 @@ def _format_name(gl_type: int, gl_format: int, internal: int) -> str:
     else:
         name = _PACKED_TYPES.get((gl_type, letters), "").format("U" + numeric)
     if name not in FORMATS and name not in WIDENED:
-        raise FileError(
-            f"its format (glInternalFormat {internal:#x}, glFormat {gl_format:#x}, glType {gl_type:#x}) is not supported"
-        )
+        raise FileError(f"its GL format {internal:#x} (glFormat {gl_format:#x}, glType {gl_type:#x}) is not supported")
     return name
 
 

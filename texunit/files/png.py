@@ -43,6 +43,8 @@ def read(source: Source) -> Texture:
         (header,) = chunks[b"IHDR"]
         width, height, bits, colour, interlaced = _HEADER.unpack(header)
         channels = _CHANNELS[colour]
+    if not width or not height:
+        raise FileError("it holds no texels")
     source.admit(width * height * (4 if colour in (_RGB, _PALETTE) else channels) * divide_up(bits, 8))
     deflated = b"".join(chunks.pop(b"IDAT", ()))
     _check_length(deflated, _filtered_bytes(width, height, bits * channels, interlaced))

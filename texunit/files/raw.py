@@ -26,10 +26,8 @@ def read_raw(
     *slices, height, width = shape if kind.axes > 1 else (*shape[:-1], 1, shape[-1])
     stored = Stored(kind, _stored_name(format), width, height, math.prod(slices))
     with opened(path, max_bytes) as source:
-        if source.size != stored.level_bytes(0):
-            raise FileError(
-                f"it has {source.size:,} bytes, but {stored.format} in the shape {shape} takes {stored.level_bytes(0):,}"
-            )
+        if source.size != (needed := stored.level_bytes(0)):
+            raise FileError(f"it has {source.size:,} bytes, but {stored.format} in the shape {shape} takes {needed:,}")
         source.admit(stored.decoded_bytes)
         return stored.texture([source.array(0, source.size, "the texels")])
 

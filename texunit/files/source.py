@@ -3,6 +3,7 @@
 Readers raise `FileError` with the cause alone; `opened` puts the file's name in front.
 """
 
+import io
 import os
 import stat
 import struct
@@ -10,7 +11,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ MAX_BYTES = 8 << 30  # of decoded texels; 16384² RGBA32F with all its mips take
 @dataclass(frozen=True)
 class Source:
     name: str
-    file: BinaryIO
+    file: io.BufferedReader
     size: int
     max_bytes: int
 
@@ -57,8 +58,8 @@ class Source:
     def array(self, offset: int, count: int, what: str) -> NDArray[np.uint8]:
         self.require(offset, count, what)
         self.file.seek(offset)
-        data = np.fromfile(self.file, np.uint8, count)
-        if len(data) != count:
+        data = np.empty(count, np.uint8)
+        if self.file.readinto(data.data) != count:
             raise FileError("it was truncated while being read")
         return data
 

@@ -1,5 +1,6 @@
 """TIFF, through tifffile. Pages of one size are a stack; pages that halve are mips."""
 
+import json
 import logging
 import math
 import warnings
@@ -38,7 +39,7 @@ def read(source: Source) -> Texture:
         frames = _frames_without_pages(file)
         source.admit(frames * sum(_checked_bytes(source, page) for pages in levels for page in pages))
         arrays = [_pictures(pages) for pages in levels] if frames == 1 else [_contiguous(source, first, frames)]
-        notes = file.shaped_metadata[0] if file.is_shaped and _KIND_NOTE in first.description else {}
+        notes = json.loads(first.description) if _KIND_NOTE in first.description else {}
         kind = KINDS.get(notes.get(_KIND_NOTE, ""))
         grey = _CHANNELS_NOTE not in notes and (first.samplesperpixel == 1 or any(first.extrasamples))
         arrays = [upright(array, first.tags.valueof(_ORIENTATION_TAG)) for array in arrays]
@@ -76,8 +77,12 @@ def _texel(page: Any) -> tuple[object, ...]:
 
 
 def _frames_without_pages(file: Any) -> int:
-    """Above 4 GB, ImageJ writes one page and lets the other frames follow its data."""
-    return int(file.imagej_metadata.get("images", 1)) if file.is_imagej and len(file.pages) == 1 else 1
+    """Above 4 GB ImageJ writes one page, and lets the other frames follow its data; so can tifffile."""
+    if len(file.pages) == 1 and file.is_imagej:
+        return max(1, int(file.imagej_metadata.get("images", 1)))
+    if len(file.pages) == 1 and file.is_shaped and '"truncated"' in file.pages[0].description:
+        return max(1, int(math.prod(json.loads(file.pages[0].description)["shape"]) // file.pages[0].size))
+    return 1
 
 
 def _checked_bytes(source: Source, page: Any) -> int:
