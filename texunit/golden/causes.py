@@ -37,17 +37,15 @@ class _Fit(NamedTuple):
     cause: str
 
 
-def likely_cause(expected: Plane, actual: Plane, failing: NDArray[np.bool_], letters: str) -> str | None:
-    """`failing` marks the texels that need explaining, and `letters` names the channels."""
+def likely_cause(expected: Plane, actual: Plane, failing: NDArray[np.bool_], worst: float, letters: str) -> str | None:
+    """`failing` marks the texels that need explaining, `worst` is their largest error, and `letters` names the channels."""
     with np.errstate(all="ignore"):
         sample = _Sample(expected, actual, failing)
-        if not distances(sample.stored(expected), sample.stored(actual))[0].any():
-            return "only the signs of zeros or the payloads of NaNs differ; ulps=1 accepts that"
         fits = [*_flips(sample), *_swaps(sample, letters), *_curves(sample), *_shifts(sample)]
         best = min(fits, key=lambda fit: fit.left, default=None)  # of equal fits, the first and simplest
         if best and best.left <= _UNEXPLAINED:
             return best.cause
-        return _rounding(sample, failing) or _edges(failing)
+        return _rounding(sample, worst) or _edges(failing)
 
 
 class _Sample:
@@ -168,7 +166,7 @@ def _shift_in_words(dx: float, dy: float) -> str:
     return f"shifted by {' and '.join(moves)}{hint}"
 
 
-def _rounding(sample: _Sample, failing: NDArray[np.bool_]) -> str | None:
+def _rounding(sample: _Sample, worst: float) -> str | None:
     expected, actual = sample.expected, sample.actual
     if not (sample.normalized or expected.dtype.kind == "f"):
         return None
@@ -180,8 +178,7 @@ def _rounding(sample: _Sample, failing: NDArray[np.bool_]) -> str | None:
     if not ((error <= bound) | (ulps <= (1 if sample.normalized else 4))).all():
         return None
     # The claim is about every texel, so those outside the sample must be no worse.
-    rows = (distances(expected[y][failing[y]], actual[y][failing[y]])[0] for y in np.flatnonzero(failing.any(axis=1)))
-    if max(row.max() for row in rows) > max(bound.max(), error.max()):
+    if worst > max(bound.max(), error.max()):
         return None
     return "no more than filter rounding; were the two made on different targets or GPUs?"
 

@@ -13,7 +13,7 @@ from texunit.golden.snapshot import Level, Snapshot, describe, levels_of
 from texunit.golden.tolerance import Tolerance, distances, spelled
 
 SAME, TOLERATED, BEYOND = range(3)
-_CHUNK = 1 << 16  # texels at a time, so that the wide temporaries stay small
+_CHUNK = 1 << 14  # texels at a time, so that the wide temporaries stay small
 
 
 @dataclass(frozen=True, order=True)
@@ -44,9 +44,12 @@ class Difference:
         return plane, y, x
 
     def cause(self) -> str | None:
+        if not self.worst.error:
+            return "only the signs of zeros or the payloads of NaNs differ; ulps=1 accepts that"
         plane = self.place[0]
         failing = self.states[plane] >= self.worst.state
-        return likely_cause(self.expected.planes[plane], self.actual.planes[plane], failing, self.actual.letters)
+        expected, actual = self.expected.planes[plane], self.actual.planes[plane]
+        return likely_cause(expected, actual, failing, self.worst.error, self.actual.letters)
 
 
 @dataclass(frozen=True)
@@ -132,18 +135,20 @@ def _compare_level(expected: Level, actual: Level, tolerance: Tolerance) -> Diff
     states = np.zeros(len(was), np.uint8)
     above_ceiling, worst = 0, None
     for start in range(0, len(was), _CHUNK):
-        unequal = _bits(was[start : start + _CHUNK]) != _bits(now[start : start + _CHUNK])
-        if not unequal.any():
+        one, other = was[start : start + _CHUNK], now[start : start + _CHUNK]
+        if np.array_equal(_bits(one), _bits(other)):
             continue
-        rows = np.flatnonzero(unequal.any(axis=1))
-        error, ulps = distances(was[start + rows], now[start + rows])
+        one, other = np.asfortranarray(one), np.asfortranarray(other)  # NumPy is slow along a short last axis
+        error, ulps = distances(one, other)
         too_high = error > tolerance.ceiling
-        state = unequal[rows] * np.where(tolerance.accepts(error, ulps) & ~too_high, TOLERATED, BEYOND)
-        states[start + rows] = state.max(axis=1)
+        accepted = tolerance.accepts(error, ulps) & ~too_high
+        state = (_bits(one) != _bits(other)) * np.where(accepted, np.uint8(TOLERATED), np.uint8(BEYOND))
+        states[start : start + _CHUNK] = state.max(axis=1)
         above_ceiling += int(np.count_nonzero(too_high.any(axis=1)))
-        row, channel = divmod(int(np.where(state == state.max(), error, -1).argmax()), error.shape[1])
-        at = row, channel
-        found = Worst(int(state[at]), float(error[at]), int(ulps[at]), start + int(rows[row]), channel)
+        gravest = np.where(state == state.max(), error, -1)
+        row = int(gravest.max(axis=1).argmax())
+        at = row, int(gravest[row].argmax())
+        found = Worst(int(state[at]), float(error[at]), int(ulps[at]), start + row, at[1])
         worst = found if worst is None else max(worst, found)
     if worst is None:
         return None

@@ -66,7 +66,9 @@ def load(path: Path) -> Snapshot:
                 raise FileError(str(error)) from None
         is_rgb = container == "PNG" and source.read(_PNG_COLOUR_TYPE, 1, "the header") == _PNG_RGB
     snapshot = simplest(files.read(path))
-    return snapshot_of(snapshot[..., :3]) if is_rgb and not isinstance(snapshot, Texture) else snapshot
+    if is_rgb and not isinstance(snapshot, Texture) and (snapshot[..., 3:] == np.iinfo(snapshot.dtype).max).all():
+        return snapshot_of(snapshot[..., :3])  # less the alpha that reading added, unless a colour key gave it meaning
+    return snapshot
 
 
 def _candidates(stem: Path) -> list[Path]:

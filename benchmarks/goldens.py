@@ -1,0 +1,53 @@
+"""Comparing two 4096² RGBA8 PNG files, beside decoding them with Pillow."""
+
+import contextlib
+import io
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image as Pillow
+
+from texunit import cli
+from texunit.golden.compare import compare
+from texunit.golden.tolerance import Tolerance
+
+SIDE = 4096
+ROUNDS = 3
+
+
+def cpu_seconds(job: Callable[[], object]) -> float:
+    start = time.process_time()
+    with contextlib.redirect_stdout(io.StringIO()):
+        job()
+    return time.process_time() - start
+
+
+def main() -> None:
+    random = np.random.default_rng(0)
+    coarse = Pillow.fromarray(random.integers(0, 250, (64, 64, 3), np.uint8))
+    picture = np.array(coarse.resize((SIDE, SIDE), Pillow.Resampling.BILINEAR).convert("RGBA"))
+    picture[..., :3] += random.integers(0, 4, (SIDE, SIDE, 3), np.uint8)  # grain, as in a photograph
+    equal, flipped = picture.copy(), picture[::-1].copy()
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [str(Path(folder, name)) for name in ("a.png", "b.png")]
+        for path in paths:
+            Pillow.fromarray(picture).save(path, compress_level=1)
+        jobs = {
+            "Pillow decodes both files": lambda: [np.asarray(Pillow.open(path)) for path in paths],
+            "`texunit diff` of the equal files, decoding included": lambda: cli.main(["diff", *paths]),
+            "the comparison alone, equal": lambda: str(compare(picture, equal, Tolerance.of())),
+            "the comparison alone, every texel wrong, with its cause": lambda: str(
+                compare(picture, flipped, Tolerance.of())
+            ),
+        }
+        best = np.min([[cpu_seconds(job) for job in jobs.values()] for _ in range(ROUNDS)], axis=0)
+    print(f"| {SIDE}² RGBA8 | CPU seconds, best of {ROUNDS} | against decoding |\n|---|---|---|")
+    for name, seconds in zip(jobs, best, strict=True):
+        print(f"| {name} | {seconds:.3f} | {seconds / best[0]:.2f}× |")
+
+
+if __name__ == "__main__":
+    main()

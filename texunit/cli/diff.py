@@ -1,0 +1,157 @@
+"""`texunit diff`: the golden-image comparison, for two files."""
+
+import argparse
+import json
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from texunit import files
+from texunit.errors import ArgumentError, FileError
+from texunit.files.channels import in_rgba_order, is_plain
+from texunit.files.source import opened
+from texunit.files.stacks import from_pictures
+from texunit.formats.texture import Texture
+from texunit.golden import report, store
+from texunit.golden.compare import Comparison, compare
+from texunit.golden.snapshot import Snapshot, describe, is_picture, snapshot_of
+from texunit.golden.tolerance import Tolerance
+from texunit.names import choose
+
+SAME, DIFFERENT = 0, 1
+DTYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64")
+# A dump's first bytes can look like any signature, so the suffix says which file --shape is not meant for.
+_HAS_HEADER = re.compile(r"\.(png|jpe?g|tiff?|exr|hdr|dds|ktx2?|npy|bmp|gif|webp|tga|p[bgpfn]m)", re.IGNORECASE)
+_MOST_AXES = 8
+
+
+def main(argv: Sequence[str]) -> int:
+    arguments = _parser().parse_args(argv)
+    tolerance = Tolerance.of(arguments.atol, arguments.ulps, arguments.max_texels, arguments.ceiling)
+    paths = arguments.expected, arguments.actual
+    if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
+        raise ArgumentError(f"--report takes the name of an .html file, not {arguments.report}")
+    if (arguments.shape is None) != (arguments.dtype is None):
+        raise ArgumentError("a raw dump needs both --shape and --dtype")
+    is_dump = [arguments.shape is not None and not _HAS_HEADER.fullmatch(path.suffix) for path in paths]
+    if arguments.shape and not any(is_dump):
+        raise ArgumentError("--shape and --dtype are for a raw dump, but both files are named as having a header")
+    expected, actual = (
+        _read_dump(path, arguments.shape, arguments.dtype) if dump else store.load(path)
+        for path, dump in zip(paths, is_dump, strict=True)
+    )
+    if not all(dump or path.suffix.lower() == ".npy" for path, dump in zip(paths, is_dump, strict=True)):
+        expected, actual = _reconciled(expected, actual)
+    comparison = compare(expected, actual, tolerance)
+    verdict = "same" if comparison.passed else "different"
+    if arguments.report:
+        section = report.section(f"{paths[0]} and {paths[1]}", verdict, str(comparison), actual, comparison)
+        report.write(arguments.report, "texunit diff", [section])
+    print(json.dumps(_facts(comparison)) if arguments.json else f"{verdict}: {comparison}")
+    return SAME if comparison.passed else DIFFERENT
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="texunit diff",
+        description="Compare two pictures, textures, .npy arrays or raw dumps: bit for bit, unless given a tolerance.",
+        epilog="LIMIT is one number, or one per channel: 1,1,1,0. Exit status: 0 the same, 1 different, 2 trouble.",
+    )
+    add = parser.add_argument
+    add("expected", type=Path)
+    add("actual", type=Path)
+    add("--atol", type=_limits, default=0, metavar="LIMIT", help="accept this absolute error, in stored units")
+    add("--ulps", type=_limits, default=0, metavar="LIMIT", help="accept this many steps between floats")
+    add("--max-texels", type=int, default=0, metavar="N", help="accept this many texels beyond the tolerance")
+    add("--ceiling", type=_limits, metavar="LIMIT", help="accept no error above this, whatever the other options say")
+    add("--shape", type=_shape, metavar="H,W,C", help="of a raw dump: slowest axis first, channels last")
+    add("--dtype", help=f"of a raw dump, little-endian: {', '.join(DTYPES)}")
+    add("--report", type=Path, metavar="FILE.html", help="write a page that shows the difference")
+    add("--json", action="store_true", help="print the result as JSON")
+    return parser
+
+
+def _items(text: str) -> list[str]:
+    return re.findall(r"[^\s,x×()\[\]]+", text.lower())
+
+
+def _limits(text: str) -> list[float]:
+    try:
+        return [float(item) for item in _items(text)]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give a number, or one per channel as in 1,1,1,0, not {text!r}") from None
+
+
+def _shape(text: str) -> tuple[int, ...]:
+    items = _items(text)
+    if not 0 < len(items) <= _MOST_AXES or not all(re.fullmatch(r"0*[1-9][0-9]{0,17}", item) for item in items):
+        raise argparse.ArgumentTypeError(f"give height, width and channels, as in 1080,1920,4, not {text!r}")
+    return tuple(map(int, items))
+
+
+def _read_dump(path: Path, shape: tuple[int, ...], dtype_name: str) -> Snapshot:
+    dtype = np.dtype(choose("dtype", dtype_name, DTYPES))
+    size = math.prod(shape) * dtype.itemsize
+    with opened(path, files.MAX_BYTES) as source:
+        if source.size != size:
+            raise FileError(f"it has {source.size:,} bytes, but {dtype}{list(shape)} takes {size:,}")
+        source.admit(size)
+        return snapshot_of(source.array(0, size, "the texels").view(dtype).reshape(shape))
+
+
+def _reconciled(expected: Snapshot, actual: Snapshot) -> tuple[Snapshot, Snapshot]:
+    """Set aside what only the choice of container decides: BGRA, an sRGB label, grey as RGB, an opaque alpha."""
+    if describe(expected) == describe(actual):
+        return expected, actual
+    one, other = _bare(expected), _bare(actual)
+    if one is None or other is None or one.dtype != other.dtype:
+        return expected, actual
+    if one.shape == other.shape:
+        return one, other
+    if one.shape[:2] == other.shape[:2] and all(map(is_picture, (one, other))):
+        return _as_rgba(one), _as_rgba(other)
+    return expected, actual
+
+
+def _bare(snapshot: Snapshot) -> NDArray[Any] | None:
+    """The texels as an array in RGBA order, if one array holds them."""
+    if not isinstance(snapshot, Texture):
+        return snapshot
+    if len(snapshot.levels) > 1 or not is_plain(snapshot.format):
+        return None
+    level = in_rgba_order(snapshot).levels[0]
+    shape = snapshot.kind.level_shape(snapshot.width, snapshot.height, snapshot.depth, snapshot.layers)
+    return level.reshape(shape if level.shape[-1] == 1 else (*shape, -1))
+
+
+def _as_rgba(picture: NDArray[Any]) -> NDArray[Any]:
+    rgba: NDArray[Any] = in_rgba_order(from_pictures(np.atleast_3d(picture)[None])).levels[0][0]
+    return rgba
+
+
+def _facts(comparison: Comparison) -> dict[str, object]:
+    facts: dict[str, object] = {"same": comparison.passed, "mismatch": comparison.mismatch}
+    counts = ("texels", "differing", "beyond", "above_ceiling")
+    facts |= {name: None if comparison.mismatch else getattr(comparison, name) for name in counts}
+    facts |= {"worst": None, "cause": comparison.cause}
+    for difference in comparison.differences[:1]:
+        plane, y, x = place = difference.place
+        facts["worst"] = {
+            "x": x,
+            "y": y,
+            "plane": difference.actual.plane_name(plane),
+            "channel": difference.actual.letters[difference.worst.channel],
+            "error": _for_json(difference.worst.error),
+            "expected": list(map(_for_json, difference.expected.planes[place].tolist())),
+            "actual": list(map(_for_json, difference.actual.planes[place].tolist())),
+        }
+    return facts
+
+
+def _for_json(number: float) -> float | str:
+    return number if math.isfinite(number) else str(number)
