@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from texunit.errors import FileError
-from texunit.files.source import FilePath, Source
+from texunit.files.source import FilePath, Source, opened
 
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 KTX_MAGIC = b"\xabKTX 11\xbb\r\n\x1a\n"
@@ -59,3 +59,8 @@ def container_for(path: FilePath) -> Container:
             return container
     suffixes = ", ".join(suffix for container in CONTAINERS for suffix in container.written_as)
     raise FileError(f"the suffix chooses the container, and must be one of {suffixes}")
+
+
+def container_name(path: FilePath) -> str:
+    with opened(path, 0) as source:
+        return container_of(source).name

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,13 @@ from texunit.formats.kinds import KINDS, Kind, full_chain, level_extent
 from texunit.formats.layout import divide_up
 from texunit.formats.table import FORMATS, WIDENED
 from texunit.formats.texture import Texture
+
+
+@dataclass(frozen=True)
+class Unpacked(Texture):
+    """A texture that its file holds in a format which no target samples."""
+
+    stored_format: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,22 +76,18 @@ class Stored:
     def texture(self, levels: Iterable[NDArray[np.uint8]]) -> Texture:
         """From each level's bytes, in the order slice, row, column."""
         shaped = [data.reshape(self.shape(level)) for level, data in enumerate(levels)]
-        if self.format in WIDENED:
-            return replace(self._widened(shaped), swizzle=self.swizzle)
         if self.format in FORMATS:
             format = FORMATS[self.format]
             arrays = tuple(data.view(format.dtype) for data in shaped)
+            return Texture(self.kind, format, self.width, self.height, arrays, self.swizzle)
+        if self.format in WIDENED:
+            format, stack = FORMATS[WIDENED[self.format]], KINDS["3D" if self.kind.axes == 3 else "2Da"]
+            arrays = texture_from_arrays([data.view(format.dtype) for data in shaped], stack, format).levels
         else:
             codec = CODECS[self.format]
             format = codec.decoded
             arrays = tuple(codec.decode(data, *self.extent(level)[1:]) for level, data in enumerate(shaped))
-        return Texture(self.kind, format, self.width, self.height, arrays, self.swizzle)
-
-    def _widened(self, levels: list[NDArray[np.uint8]]) -> Texture:
-        format = FORMATS[WIDENED[self.format]]
-        stack = KINDS["3D" if self.kind.axes == 3 else "2Da"]
-        texture = texture_from_arrays([data.view(format.dtype) for data in levels], stack, format)
-        return replace(texture, kind=self.kind)
+        return Unpacked(self.kind, format, self.width, self.height, arrays, self.swizzle, self.format)
 
 
 def kind_with(axes: int, *, layered: bool, cube: bool) -> Kind:

@@ -1,0 +1,51 @@
+"""The options that say how to read a texture file, for the commands that read one."""
+
+import argparse
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+
+from texunit import files
+from texunit.errors import ArgumentError
+from texunit.formats.kinds import kind_named
+from texunit.formats.table import format_named
+from texunit.formats.texture import Texture
+
+_UNITS = {"": 0, "k": 10, "m": 20, "g": 30, "t": 40}
+
+
+def add_input_options(parser: argparse.ArgumentParser, format_flag: str) -> None:
+    add = parser.add_argument_group("reading").add_argument
+    add("--kind", help="read it as this kind: 1D, 1Da, 2D, 2Da, 3D, CM or CMa")
+    add(format_flag, dest="input_format", metavar="FORMAT", help="read its stored numbers as this format")
+    add("--shape", type=_shape, metavar="H,W", help=f"of raw texels, slowest axis first; needs {format_flag}")
+    add("--max-bytes", type=_size, default=files.MAX_BYTES, metavar="N", help="limit on decoded texels (default 8G)")
+    parser.set_defaults(format_flag=format_flag)
+
+
+def read_input(paths: Sequence[str], options: argparse.Namespace) -> Texture:
+    kind = kind_named(options.kind) if options.kind else None
+    if options.shape:
+        if not options.input_format or len(paths) > 1:
+            raise ArgumentError(f"--shape is for one file of raw texels, and needs {options.format_flag}")
+        return files.read_raw(paths[0], options.shape, options.input_format, kind=kind, max_bytes=options.max_bytes)
+    format = format_named(options.input_format) if options.input_format else None
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as losses:
+        texture = files.read(paths, kind=kind, format=format, max_bytes=options.max_bytes)
+    for loss in losses:
+        print(f"warning: {loss.message}", file=sys.stderr)
+    return texture
+
+
+def _shape(text: str) -> list[int]:
+    try:
+        return [int(item) for item in re.split(r"[\s,x×]+", text.lower().strip("()[] ,"))]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give the texels along each axis, as in 1080,1920, not {text!r}") from None
+
+
+def _size(text: str) -> int:
+    if (found := re.fullmatch(r"(\d{1,20}) ?([kmgt]?)(i?b)?", text.strip().lower())) is None:
+        raise argparse.ArgumentTypeError(f"give a number of bytes, as in 20G, not {text!r}")
+    return int(found[1]) << _UNITS[found[2]]
