@@ -1,0 +1,54 @@
+import shlex
+
+import pytest
+
+from texunit.compiled.arguments import Source, parse
+from texunit.errors import ArgumentError
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.cu", "b.cpp", "c.o", "d.txt"):
+        (tmp_path / name).touch()
+
+
+def test_an_nvcc_command():
+    job = parse(
+        shlex.split(
+            "-m64 --threads 0 --std=c++11 -gencode arch=compute_90,code=sm_90 -arch=native -Xptxas -v -fmad=false -lineinfo "
+            "-Xcompiler '-fPIC,-ffast-math -fsanitize=address,undefined' -I inc -DN=a=b --use_fast_math -O3 "
+            "a.cu -x cu b.cpp c.o -lcudart -l m -Xlinker -rpath,lib -oprogram"
+        )
+    )
+    assert job.inputs == [Source("a.cu", "cuda"), Source("b.cpp", "cuda"), "c.o", "-lm", "-Wl,-rpath,lib"]
+    assert job.flags == ["-fPIC", "-fsanitize=address,undefined", "-O3"]
+    assert job.preprocessor_flags == ["-I", "inc", "-D", "N=a=b"]
+    assert (job.output, job.standard, job.settings.target) == ("program", "gnu++17", None)
+
+
+def test_a_hipcc_command():
+    job = parse(shlex.split("--offload-arch=gfx942,gfx1030 -fgpu-rdc -munsafe-fp-atomics -std=c++20 -g -c b.cpp"))
+    assert (job.settings.target.name, job.relocatable, job.standard) == ("gfx1030", True, "c++20")
+    assert (job.flags, job.last_step) == (["-g", "-O0"], "compile")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("-O2 -lm", "no input files"),
+        ("missing.cu", "missing.cu: no such file"),
+        ("d.txt", "put -x hip or -x cu before it"),
+        ("a.cu -o", "-o needs a value"),
+        ("a.cu -o ./a.cu", "would overwrite a source"),
+        ("-c a.cu b.cpp -o x.o", "one source at a time"),
+        ("a.cu --target gfx110", "the nearest are .*gfx1100"),
+        ("a.cu --rocm=5", "use one of 6.2, 7"),
+        ("a.cu --check misaligned", "needs a level"),
+        ("a.cu --check=misalined=off", "the nearest are misaligned"),
+        ("a.cu -Xcompiler=-DA=it\\'s", "quotation"),
+    ],
+)
+def test_a_bad_command_names_the_cause(command, cause):
+    with pytest.raises(ArgumentError, match=cause):
+        parse(shlex.split(command))

@@ -1,0 +1,52 @@
+"""`texunit cc`: a stand-in for hipcc and nvcc."""
+
+import sys
+import textwrap
+
+from texunit.compiled.arguments import Job, parse
+from texunit.compiled.build import build
+from texunit.compiled.refusals import CompileError
+from texunit.compiled.settings import CHECKS, ROCM_RELEASES
+from texunit.compiled.toolchain import Toolchain
+from texunit.targets import DEFAULT_TARGET
+
+# Not argparse: a compiler's arguments are ordered, joined to their values, and mostly passed on.
+OPTIONS = f"""\
+options:
+  --target T          the GPU to stand in for (default: sm_90 for CUDA, else --offload-arch or {DEFAULT_TARGET})
+  --rocm R            do what this ROCm release does ({", ".join(ROCM_RELEASES)}) instead of what HIP documents
+  --check NAME=LEVEL  make a check, or all, off, a warning or an error
+  the flags of hipcc, nvcc and the host's compiler: -I -D -O -g -l -fsanitize=address …
+
+checks:
+{textwrap.fill(" ".join(CHECKS), 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)}
+
+environment:
+  TEXUNIT_CXX         the host's compiler (default: g++, else clang++)
+  TEXUNIT_CHECKS      NAME=LEVEL,… for one run of a built program
+  TEXUNIT_THREADS     how many blocks run at once (default: one for each core)"""
+_HELP = f"""\
+usage: texunit cc [-c | -shared] [-o FILE] [options] FILE…
+
+Compile HIP or CUDA sources for the CPU, into an executable, a library or object files.
+
+{OPTIONS}"""
+
+
+def main(argv: list[str]) -> int:
+    if {"-h", "--help"} & set(argv):
+        print(_HELP)
+        return 0
+    if argv == ["--version"]:
+        print("texunit cc, with", Toolchain(None).version.partition("\n")[0])
+        return 0
+    return build_status(parse(argv))
+
+
+def build_status(job: Job) -> int:
+    try:
+        build(job)
+    except CompileError as error:
+        sys.stderr.write(str(error))
+        return 1
+    return 0

@@ -1,0 +1,1 @@
+"""Building HIP and CUDA programs for the CPU. Private: `texunit run` and `texunit cc` are its interface."""

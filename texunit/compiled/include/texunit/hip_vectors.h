@@ -1,0 +1,100 @@
+// The class behind HIP's vector types. Its operators are templates, so that a program's own overload wins.
+#pragma once
+
+template <class T, unsigned N>
+struct HIP_vector_type;
+
+namespace texunit {
+template <class... S>
+using IfScalars = std::enable_if_t<((std::is_arithmetic_v<S> || std::is_enum_v<S>)&&...), int>;
+template <class T, class... S>
+using IfConvertible = std::enable_if_t<(std::is_convertible_v<S, T> && ...), int>;
+}  // namespace texunit
+
+#define TEXUNIT_HIP_VECTOR(N, ...)                                                                               \
+    template <class T>                                                                                           \
+    struct alignas(texunit::vector_alignment<T, N>) HIP_vector_type<T, N> {                                      \
+        using value_type = T;                                                                                    \
+        T __VA_ARGS__;                                                                                           \
+        HIP_vector_type() = default;                                                                             \
+        template <class... S, std::enable_if_t<sizeof...(S) == N, int> = 0, texunit::IfConvertible<T, S...> = 0> \
+        constexpr HIP_vector_type(S... values) : HIP_vector_type(Lanes{{static_cast<T>(values)...}}) {}          \
+        template <class S, std::enable_if_t<N != 1 && std::is_convertible_v<S, T>, long> = 0>                    \
+        constexpr explicit HIP_vector_type(S all) : HIP_vector_type(Lanes{{T(all), T(all), T(all), T(all)}}) {}  \
+        template <class U>                                                                                       \
+        explicit HIP_vector_type(const HIP_vector_type<U, N>& other) {                                           \
+            for (unsigned i = 0; i < N; i++) (*this)[i] = static_cast<T>(other[i]);                              \
+        }                                                                                                        \
+        T& operator[](size_t i) { return reinterpret_cast<T*>(this)[i]; }                                        \
+        const T& operator[](size_t i) const { return reinterpret_cast<const T*>(this)[i]; }                      \
+                                                                                                                 \
+    private:                                                                                                     \
+        struct Lanes {                                                                                           \
+            T at[4];                                                                                             \
+        };                                                                                                       \
+        constexpr explicit HIP_vector_type(Lanes lanes) : TEXUNIT_LANES_##N {}                                   \
+    };
+#define TEXUNIT_LANES_1 x(lanes.at[0])
+#define TEXUNIT_LANES_2 TEXUNIT_LANES_1, y(lanes.at[1])
+#define TEXUNIT_LANES_3 TEXUNIT_LANES_2, z(lanes.at[2])
+#define TEXUNIT_LANES_4 TEXUNIT_LANES_3, w(lanes.at[3])
+TEXUNIT_HIP_VECTOR(1, x)
+TEXUNIT_HIP_VECTOR(2, x, y)
+TEXUNIT_HIP_VECTOR(3, x, y, z)
+TEXUNIT_HIP_VECTOR(4, x, y, z, w)
+
+#define TEXUNIT_VECTOR_OPERATOR(op)                                                                   \
+    template <class T, unsigned N>                                                                    \
+    HIP_vector_type<T, N>& operator op##=(HIP_vector_type<T, N>& a, const HIP_vector_type<T, N>& b) { \
+        for (unsigned i = 0; i < N; i++) a[i] op## = b[i];                                            \
+        return a;                                                                                     \
+    }                                                                                                 \
+    template <class T, unsigned N, class S, texunit::IfScalars<S> = 0>                                \
+    HIP_vector_type<T, N>& operator op##=(HIP_vector_type<T, N>& a, S b) {                            \
+        return operator op##=<T, N>(a, HIP_vector_type<T, N>(b));                                     \
+    }                                                                                                 \
+    template <class T, unsigned N>                                                                    \
+    HIP_vector_type<T, N> operator op(HIP_vector_type<T, N> a, const HIP_vector_type<T, N>& b) {      \
+        return operator op##=<T, N>(a, b);                                                            \
+    }                                                                                                 \
+    template <class T, unsigned N, class S, texunit::IfScalars<S> = 0>                                \
+    HIP_vector_type<T, N> operator op(HIP_vector_type<T, N> a, S b) {                                 \
+        return operator op##=<T, N>(a, HIP_vector_type<T, N>(b));                                     \
+    }                                                                                                 \
+    template <class T, unsigned N, class S, texunit::IfScalars<S> = 0>                                \
+    HIP_vector_type<T, N> operator op(S a, const HIP_vector_type<T, N>& b) {                          \
+        HIP_vector_type<T, N> all(a);                                                                 \
+        return operator op##=<T, N>(all, b);                                                          \
+    }
+TEXUNIT_VECTOR_OPERATOR(+)
+TEXUNIT_VECTOR_OPERATOR(-)
+TEXUNIT_VECTOR_OPERATOR(*)
+TEXUNIT_VECTOR_OPERATOR(/)
+TEXUNIT_VECTOR_OPERATOR(%)
+TEXUNIT_VECTOR_OPERATOR(&)
+TEXUNIT_VECTOR_OPERATOR(|)
+TEXUNIT_VECTOR_OPERATOR(^)
+TEXUNIT_VECTOR_OPERATOR(<<)
+TEXUNIT_VECTOR_OPERATOR(>>)
+
+#define TEXUNIT_VECTOR_UNARY(op)                                 \
+    template <class T, unsigned N>                               \
+    HIP_vector_type<T, N> operator op(HIP_vector_type<T, N> a) { \
+        for (unsigned i = 0; i < N; i++) a[i] = op a[i];         \
+        return a;                                                \
+    }
+TEXUNIT_VECTOR_UNARY(+)
+TEXUNIT_VECTOR_UNARY(-)
+TEXUNIT_VECTOR_UNARY(~)
+
+template <class T, unsigned N>
+bool operator==(const HIP_vector_type<T, N>& a, const HIP_vector_type<T, N>& b) {
+    for (unsigned i = 0; i < N; i++)
+        if (a[i] != b[i]) return false;
+    return true;
+}
+
+template <class T, unsigned N>
+bool operator!=(const HIP_vector_type<T, N>& a, const HIP_vector_type<T, N>& b) {
+    return !(a == b);
+}

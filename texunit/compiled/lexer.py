@@ -1,0 +1,65 @@
+"""Tokens of preprocessed C++, each with the place that it came from."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_LINE_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)\n', re.MULTILINE)
+_TOKEN = re.compile(
+    r"""
+      ^[ \t]*\#.*                                                         # a pragma
+    | (?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"    # a raw string
+    | (?:u8|[uUL])?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')
+    | \.?\d(?:[eEpP][+-]|'\w|[\w.])*
+    | [\w$]+ | :: | ->
+    | \S                                                                  # so `<<<` and `<< <` are the same three
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class Chunk(NamedTuple):
+    """The text between two line markers."""
+
+    file: str
+    line: int
+    is_system: bool
+    start: int
+    end: int
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    chunk: Chunk
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def is_name(self) -> bool:
+        return self.text.replace("$", "_").isidentifier()
+
+    def place(self, source: str) -> str:
+        line = self.chunk.line + source.count("\n", self.chunk.start, self.start)
+        return f"{self.chunk.file}:{line}"
+
+
+def chunks(source: str) -> Iterator[Chunk]:
+    markers = list(_LINE_MARKER.finditer(source))
+    ends = [marker.start() for marker in markers[1:]] + [len(source)]
+    for marker, end in zip(markers, ends, strict=False):
+        yield Chunk(re.sub(r'\\(["\\])', r"\1", marker[2]), int(marker[1]), "3" in marker[3], marker.end(), end)
+
+
+def tokens(source: str, wanted: re.Pattern[str]) -> list[Token]:
+    """Lex the files in which `wanted` occurs. The rest is the standard library, and many times longer."""
+    pieces = list(chunks(source))
+    files = {chunk.file for chunk in pieces if wanted.search(source, chunk.start, chunk.end)}
+    return [
+        Token(match[0], match.start(), chunk)
+        for chunk in pieces
+        if chunk.file in files
+        for match in _TOKEN.finditer(source, chunk.start, chunk.end)
+    ]

@@ -1,0 +1,159 @@
+#include "findings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <tuple>
+
+#include "launch.h"
+#include "settings.h"
+
+extern "C" __attribute__((noinline)) void texunit_finding(const char* name, const char* file, int line) {
+    __asm__ volatile("" : : "r"(name), "r"(file), "r"(line) : "memory");
+}
+
+namespace texunit {
+namespace {
+
+struct CheckRow {
+    const char* name;
+    Level level;
+};
+constexpr CheckRow check_rows[] = {
+#define TEXUNIT_ROW(check, name, level) {name, Level::level},
+    TEXUNIT_CHECKS(TEXUNIT_ROW)
+#undef TEXUNIT_ROW
+};
+constexpr const char* level_names[] = {"off", "warning", "error"};
+
+struct ChosenLevels : std::array<std::optional<Level>, std::size(check_rows)> {
+    ChosenLevels() {
+        const char* environment = getenv("TEXUNIT_CHECKS");
+        std::string text = settings().text("checks") + "," + (environment ? environment : "");
+        for (char& letter : text) letter = letter == '_' ? '-' : tolower(letter);
+        char* rest = text.data();
+        while (const char* choice = strtok_r(rest, ", ", &rest)) choose(choice);
+    }
+
+    void choose(const std::string& choice) {
+        bool understood = false;
+        std::string names = "all";
+        for (size_t check = 0; check < size(); check++) {
+            names += format(", %s", check_rows[check].name);
+            for (const Level level : {Level::off, Level::warning, Level::error})
+                for (const char* name : {"all", check_rows[check].name})
+                    if (choice == format("%s=%s", name, level_names[int(level)])) at(check) = level, understood = true;
+        }
+        if (!understood)
+            fatal("TEXUNIT_CHECKS has '" + choice + "': write NAME=off, =warning or =error, with one of " + names);
+    }
+};
+
+Level level_of(Check check, Level most) {
+    return lasting<ChosenLevels>()[int(check)].value_or(std::min(check_rows[int(check)].level, most));
+}
+
+// One check on one line.
+struct Tally {
+    Site site;
+    Check check;
+    Level level;
+    std::atomic<uint64_t> count{0};
+    std::atomic<uint64_t> lowest_thread{UINT64_MAX};  // 0 once it has been printed
+    uint64_t count_printed = 0;
+    std::optional<Finding> pending;
+
+    Tally(Site at, Check of, Level as) : site(at), check(of), level(as) {}
+};
+
+struct Tallies {
+    std::recursive_mutex mutex;  // a crash in `describe` flushes
+    std::map<std::tuple<std::string, int, Check, Level>, Tally> by_line;
+};
+
+std::atomic<unsigned> errors_found{0};
+
+void at_exit(int status, void*) {
+    for (const auto& [key, tally] : lasting<Tallies>().by_line)
+        if (tally.count > tally.count_printed)
+            fprintf(stderr, "%s:%d: note: %s happened %llu times in all\n", tally.site.file, tally.site.line,
+                    check_rows[int(tally.check)].name, (unsigned long long)tally.count);
+    // glibc lets a handler call exit: it takes the new status and goes on with the remaining handlers.
+    if (errors_found && (status & 0xff) == 0) exit(1);
+}
+
+Tally& tally_of(Check check, Level level, Site site) {
+    static __thread Tally* recent[16];
+    Tally*& slot = recent[(site.line * 5 + int(check)) % std::size(recent)];
+    if (slot && slot->check == check && slot->level == level && same_line(slot->site, site)) return *slot;
+
+    Tallies& tallies = lasting<Tallies>();
+    const std::lock_guard lock(tallies.mutex);
+    if (tallies.by_line.empty()) on_exit(at_exit, nullptr);
+    const auto [entry, is_new] = tallies.by_line.try_emplace({site.file, site.line, check, level}, site, check, level);
+    if (is_new) {
+        errors_found += level == Level::error;
+        texunit_finding(check_rows[int(check)].name, site.file, site.line);
+    }
+    return *(slot = &entry->second);
+}
+
+void print_pending(Tally& tally) {
+    tally.count_printed = tally.count;
+    tally.lowest_thread = 0;
+    if (tally.count > 1)
+        tally.pending->notes.push_back(
+            {tally.site, format("%llu times in this launch", (unsigned long long)tally.count)});
+    print_finding(tally.site, tally.level, check_rows[int(tally.check)].name, *tally.pending);
+    tally.pending.reset();
+}
+
+}  // namespace
+
+bool same_line(Site a, Site b) { return a.line == b.line && (a.file == b.file || strcmp(a.file, b.file) == 0); }
+
+bool is_on(Check check) { return level_of(check, Level::error) != Level::off; }
+
+void report(Check check, Site site, const std::function<Finding()>& describe, Level most) {
+    const Level level = level_of(check, most);
+    if (level == Level::off) return;
+    Tally& tally = tally_of(check, level, site);
+    tally.count.fetch_add(1, std::memory_order_relaxed);
+    const uint64_t thread = running_kernel ? rank_in_grid() : 0;
+    if (thread >= tally.lowest_thread.load(std::memory_order_relaxed)) return;
+
+    const std::lock_guard lock(lasting<Tallies>().mutex);
+    if (thread >= tally.lowest_thread) return;
+    tally.lowest_thread = thread;
+    tally.pending = describe();
+    if (running_kernel)
+        tally.pending->notes.insert(tally.pending->notes.begin(), running_thread());
+    else
+        print_pending(tally);
+}
+
+void flush_findings() {
+    Tallies& tallies = lasting<Tallies>();
+    const std::lock_guard lock(tallies.mutex);
+    for (auto& [key, tally] : tallies.by_line)
+        if (tally.pending) print_pending(tally);
+}
+
+void print_finding(Site site, Level level, const char* name, const Finding& finding) {
+    std::string text =
+        format("%s:%d: %s: %s [%s]\n", site.file, site.line, level_names[int(level)], finding.text.c_str(), name);
+    for (const Note& note : finding.notes)
+        text += format("%s:%d: note: %s\n", note.site.file, note.site.line, note.text.c_str());
+    fflush(stdout);  // so that it stands after what the program printed before it
+    fputs(text.c_str(), stderr);
+}
+
+}  // namespace texunit
+
+unsigned texunit_error_count() { return texunit::errors_found; }

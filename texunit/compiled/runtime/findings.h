@@ -1,0 +1,63 @@
+// Reporting a program's mistakes.
+#pragma once
+
+#include <texunit/site.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+// settings.py reads the names from here.
+#define TEXUNIT_CHECKS(CHECK)                                  \
+    CHECK(kind_mismatch, "kind-mismatch", error)               \
+    CHECK(type_mismatch, "type-mismatch", error)               \
+    CHECK(use_after_free, "use-after-free", error)             \
+    CHECK(unbound_texture, "unbound-texture", error)           \
+    CHECK(uninitialized_texels, "uninitialized-texels", error) \
+    CHECK(out_of_bounds, "out-of-bounds", error)               \
+    CHECK(misaligned, "misaligned", error)                     \
+    CHECK(filter_on_integer, "filter-on-integer", error)       \
+    CHECK(wrap_unnormalized, "wrap-unnormalized", warning)     \
+    CHECK(write_while_sampled, "write-while-sampled", error)   \
+    CHECK(rocm_differs, "rocm-differs", warning)               \
+    CHECK(divergent_barrier, "divergent-barrier", error)
+
+namespace texunit {
+
+enum class Check {
+#define TEXUNIT_ROW(check, name, level) check,
+    TEXUNIT_CHECKS(TEXUNIT_ROW)
+#undef TEXUNIT_ROW
+};
+
+enum class Level { off, warning, error };
+
+struct Note {
+    Site site;
+    std::string text;
+};
+
+struct Finding {
+    std::string text;
+    std::vector<Note> notes;  // report() puts the kernel, block and thread before these
+};
+
+bool is_on(Check check);
+
+// From host code it prints at once. From a kernel it prints when the launch ends, for the lowest thread; `describe`
+// runs only for a thread lower than any before, so a mistake that every thread makes stays cheap.
+// `most` lowers the check's own level for a mild case. A level that the user chose holds for both.
+void report(Check check, Site site, const std::function<Finding()>& describe, Level most = Level::error);
+
+// Prints what the kernel's threads have reported.
+void flush_findings();
+
+// Prints `FILE:LINE: error: TEXT [name]` and the notes.
+void print_finding(Site site, Level level, const char* name, const Finding& finding);
+
+bool same_line(Site a, Site b);
+
+}  // namespace texunit
+
+// Does nothing. It is called, in the thread at fault, the first time that each line has each finding: break on it.
+extern "C" void texunit_finding(const char* name, const char* file, int line);

@@ -1,0 +1,152 @@
+// Checks a launch, and spreads its blocks over the cores.
+#include "launch.h"
+
+#include <fenv.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "block.h"
+#include "crash.h"
+#include "device.h"
+#include "sanitizer.h"
+#include "settings.h"
+
+__thread uint3 threadIdx, blockIdx;
+__thread dim3 blockDim, gridDim;
+
+namespace texunit {
+
+__thread const Kernel* running_kernel;
+
+namespace {
+
+// What one OS thread needs in order to run blocks. The first belongs to whichever host thread is launching.
+struct Worker {
+    Block block;
+    const size_t shared_size = properties().sharedMemPerBlockOptin;
+    char* const shared_memory = static_cast<char*>(aligned_alloc(1024, shared_size));
+    SignalStack signal_stack;
+};
+
+__thread Worker* helping_worker;
+
+Worker& this_worker() { return helping_worker ? *helping_worker : lasting<Worker>(); }
+
+struct Grid {
+    const Kernel& kernel;
+    const uint64_t blocks = volume(kernel.configuration.grid);
+    // Neighbouring blocks touch the same cache lines, so they are taken in runs: short enough to even out the load.
+    const uint64_t run_length = std::clamp<uint64_t>(blocks / (settings().threads * 16), 1, 1024);
+    std::atomic<uint64_t> next{0};
+
+    void work() {
+        Worker& worker = this_worker();
+        worker.signal_stack.install();
+        allow_only(worker.shared_memory, kernel.configuration.shared_bytes, worker.shared_size);
+        fenv_t hosts_mode;
+        fegetenv(&hosts_mode);
+        fesetenv(FE_DFL_ENV);
+        gridDim = kernel.configuration.grid;
+        blockDim = kernel.configuration.block;
+        running_kernel = &kernel;
+        for (uint64_t first; (first = next.fetch_add(run_length)) < blocks;)
+            for (uint64_t rank = first; rank < std::min(first + run_length, blocks); rank++) {
+                blockIdx = index_of(rank, gridDim);
+                worker.block.run();
+            }
+        running_kernel = nullptr;
+        fesetenv(&hosts_mode);
+    }
+};
+
+// Helpers join a grid if they wake in time. The launching thread waits only for those that did.
+class Pool {
+public:
+    const pid_t process = getpid();
+    std::mutex launching;
+
+    void run(Grid& grid) {
+        const unsigned wanted = std::min<uint64_t>(settings().threads, grid.blocks) - 1;
+        if (wanted == 0) return grid.work();
+        std::unique_lock lock(mutex);
+        for (; helpers < wanted; helpers++) std::thread(&Pool::help, this).detach();
+        offered = &grid;
+        lock.unlock();
+        work_offered.notify_all();
+        grid.work();
+        lock.lock();
+        offered = nullptr;
+        helpers_left.wait(lock, [this] { return helping == 0; });
+    }
+
+private:
+    std::mutex mutex;
+    std::condition_variable work_offered, helpers_left;
+    Grid* offered = nullptr;
+    unsigned helpers = 0, helping = 0;
+
+    void help() {
+        helping_worker = new Worker;
+        std::unique_lock lock(mutex);
+        while (true) {
+            work_offered.wait(lock, [this] { return offered && offered->next < offered->blocks; });
+            Grid* grid = offered;
+            helping++;
+            lock.unlock();
+            grid->work();
+            lock.lock();
+            if (--helping == 0) helpers_left.notify_one();
+        }
+    }
+};
+
+Pool& pool() {
+    static std::atomic<Pool*> current{new Pool};
+    if (current.load()->process != getpid()) current = new Pool;  // a fork leaves the helpers behind
+    return *current;
+}
+
+bool fits(dim3 extent, const int (&most)[3]) {
+    return volume(extent) && extent.x <= unsigned(most[0]) && extent.y <= unsigned(most[1]) &&
+           extent.z <= unsigned(most[2]);
+}
+
+hipError_t check_configuration(const Configuration& launch) {
+    const hipDeviceProp_t& device = properties();
+    if (!fits(launch.grid, device.maxGridSize) || !fits(launch.block, device.maxThreadsDim) ||
+        volume(launch.block) > unsigned(device.maxThreadsPerBlock))
+        return fail(hipErrorInvalidConfiguration);
+    if (launch.shared_bytes > dynamic_shared_limit()) return fail(hipErrorInvalidValue);
+    return hipStreamQuery(launch.stream);
+}
+
+}  // namespace
+
+void run_kernel(const Kernel& kernel) {
+    if (running_kernel)
+        abandon(
+            kernel.configuration.launched, "unsupported",
+            {"texunit does not support launching a kernel from a kernel: launch it from the host", {running_thread()}});
+    if (check_configuration(kernel.configuration)) return;
+    catch_crashes();
+    Pool& threads = pool();
+    const std::lock_guard lock(threads.launching);
+    Grid grid{kernel};
+    threads.run(grid);
+    flush_findings();
+}
+
+void* dynamic_shared_memory() { return this_worker().shared_memory; }
+
+Note running_thread() {
+    return {running_kernel->configuration.launched,
+            format("in kernel %s, block (%u, %u, %u), thread (%u, %u, %u), launched here", running_kernel->name,
+                   blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z)};
+}
+
+}  // namespace texunit
