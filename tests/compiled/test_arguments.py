@@ -16,8 +16,8 @@ def files(tmp_path, monkeypatch):
 def test_an_nvcc_command():
     job = parse(
         shlex.split(
-            "-m64 --threads 0 --std=c++11 -gencode arch=compute_90,code=sm_90 -arch=native -Xptxas -v -fmad=false -lineinfo "
-            "-Xcompiler '-fPIC,-ffast-math -fsanitize=address,undefined' -I inc -DN=a=b --use_fast_math -O3 "
+            "-m64 --threads 0 --std=c++11 -gencode arch=compute_90,code=sm_90 -arch=native -Xptxas -v -fmad=false "
+            "-lineinfo -Xcompiler '-fPIC,-ffast-math -fsanitize=address,undefined' -I inc -DN=a=b --use_fast_math -O3 "
             "a.cu -x cu b.cpp c.o -lcudart -l m -Xlinker -rpath,lib -oprogram"
         )
     )

@@ -104,7 +104,9 @@ def test_gdb_stops_in_a_kernel_and_at_a_finding(debuggable, execute, at):
         options = [part for command in commands for part in ("-ex", command)]
         return execute("gdb", "-nx", "-batch", *options, "--args", debuggable, argument)
 
-    done = debug("none", f"break {at('divide')}", "run", "print threadIdx", "print blockIdx.x", "print marker", "bt")
+    done = debug(
+        "innocent", f"break {at('divide')}", "run", "print threadIdx", "print blockIdx.x", "print marker", "bt"
+    )
     assert "$1 = {x = 5, y = 0, z = 0}\n$2 = 2\n$3 = 500\n" in done.stdout, done.stderr
     assert "texunit_fiber_base" in done.stdout.splitlines()[-1]
     done = debug("diverge", "break texunit_finding", "run", "print blockIdx.x >= 37")

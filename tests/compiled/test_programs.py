@@ -47,7 +47,7 @@ def test_make_builds_a_library_from_several_files_and_python_loads_it(execute, t
         "libfill.so: first.o second.o\n\t$(HIPCC) -shared $^ -o $@ -L/opt/rocm/lib -lamdhip64\n"
         "%.o: %.cpp\n\t$(HIPCC) --offload-arch=gfx906:xnack- -std=c++11 -fPIC -MMD -DSTEP=3 -c $<\n"
     )
-    start = '#include <hip/hip_runtime.h>\n#include "launch.h"\n__constant__ int offset = '
+    start = '#include <hip/hip_runtime.h>\n#include "launch.h"\n__device__ int own[2];\n__constant__ int offset = '
     (tmp_path / "launch.h").write_text("#define LAUNCH(kernel, out) kernel<<<4, 2>>>(out)\n")
     (tmp_path / "first.cpp").write_text(
         start + "1;\n__global__ void fill(int* out) {\n"
@@ -97,6 +97,29 @@ def test_what_is_unsupported_is_refused_in_one_line(texunit, tmp_path, compiler,
     done = texunit("cc", "-c", "a b.cu", cwd=tmp_path, TEXUNIT_CXX=compiler)
     assert done.returncode == 1
     assert re.fullmatch(rf"a b\.cu:2: error: texunit does not support {feature}.*\n", done.stderr)
+
+
+@pytest.mark.parametrize("compiler", [pytest.param(name, marks=needs(name)) for name in ("g++", "clang++")])
+def test_a_header_may_mention_what_a_program_may_not_use(texunit, tmp_path, compiler):
+    (tmp_path / "a.hip").write_text("inline void unused() { hipGraphLaunch(0, 0); }\nint main() { CALL; }\n")
+    assert texunit("cc", "-c", "a.hip", "-DCALL=", cwd=tmp_path, TEXUNIT_CXX=compiler).returncode == 0
+    done = texunit("cc", "-c", "a.hip", "-DCALL=unused()", cwd=tmp_path, TEXUNIT_CXX=compiler)
+    assert done.stderr == "a.hip:1: error: texunit does not support graphs: hipGraphLaunch\n"
+
+
+def test_relocatable_device_code_shares_symbols_with_a_host_file(texunit, execute, tmp_path):
+    (tmp_path / "a.cu").write_text("__device__ int counter = 40;\n")
+    (tmp_path / "b.cu").write_text(
+        "extern __device__ int counter;\n__global__ void add(float2 by, int* out) { *out = counter + by.y; }\n"
+        "void call(float2 by, int* out) { add<<<1, 1>>>(by, out); }\n"
+    )
+    (tmp_path / "main.cpp").write_text(
+        "#include <cuda_runtime.h>\ninline int min(int, int b) { return b; }\nvoid call(float2, int*);\n"
+        "int main() { int out; call(make_float2(0, min(1, 2)), &out); return out; }\n"
+    )
+    for step in ("-dc a.cu b.cu", "-dlink a.o b.o -o link.o", "main.cpp a.o b.o link.o"):
+        assert texunit("cc", *step.split(), cwd=tmp_path).stderr == ""
+    assert execute(tmp_path / "a.out").returncode == 42
 
 
 def test_a_test_for_the_device_pass_gets_a_note_and_other_errors_come_whole(texunit, tmp_path):

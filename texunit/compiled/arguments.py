@@ -18,6 +18,7 @@ _FORCED_LANGUAGES = {"cu": "cuda", "cuda": "cuda", "hip": "hip", "c++": "c++", "
 _SYNONYMS = {
     "--compile": "-c",
     "--device-c": "-dc",
+    "--device-link": "-dlink",
     "--output-file": "-o",
     "--include-path": "-I",
     "--system-include": "-isystem",
@@ -77,7 +78,7 @@ class Source:
 class Job:
     inputs: list[Source | str] = field(default_factory=list)  # in link order: sources, objects and libraries
     output: str | None = None
-    last_step: str = "link"  # or "compile", or "preprocess"
+    last_step: str = "link"  # or "preprocess", "compile" or "device link"
     preprocessor_flags: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # for every step
     standard: str = "gnu++17"
@@ -177,6 +178,8 @@ def _apply(job: Job, name: str, value: str) -> None:
         case "-c" | "-dc":
             job.last_step = "compile" if job.last_step == "link" else job.last_step
             job.relocatable |= name == "-dc"
+        case "-dlink":
+            job.last_step = "device link"
         case "-rdc":
             job.relocatable = value == "true"
         case "-fgpu-rdc":

@@ -26,6 +26,8 @@ def build(job: Job) -> None:
         for source in job.sources:
             output = job.output or Path(source.path).with_suffix(".o").name
             _compile(toolchain, job, source, output, named=output)
+    elif job.last_step == "device link":  # the host's linker does that work, so the object is empty
+        toolchain.run(["-c", "-o", job.output or "a_dlink.o", "-x", "c++", "-"])
     else:
         _link(toolchain, job, job.output or "a.out")
 

@@ -25,6 +25,7 @@ _FORWARDERS = {
     ("cuda_runtime.h", "texunit/groups.h"): "cooperative_groups.h cooperative_groups/reduce.h",
     ("texunit/constants.h",): "math_constants.h hip/hip_math_constants.h",
     ("hip/hip_runtime.h",): """hip/hip_runtime_api.h hip/hip_common.h hip/hip_ext.h hip/hip_profile.h hip/hip_version.h
+        hip/hiprtc.h
         hip/channel_descriptor.h hip/device_functions.h hip/driver_types.h hip/hip_texture_types.h
         hip/hip_vector_types.h hip/math_functions.h hip/surface_types.h hip/texture_types.h""",
     ("hip/hip_runtime.h", "texunit/half.h"): "hip/hip_fp16.h",

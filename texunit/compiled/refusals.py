@@ -15,6 +15,7 @@ _FEATURES = {
     "GPU libraries": r"(cu|hip|roc)(blas|rand|sparse|solver|dnn|tensor).*|npp.*\.h|nvjpeg\.h|[nr]ccl.*\.h",
     "run-time compilation": r"nvrtc.*|(hip/)?hiprtc.*",
     "graphs": r"(cuda|hip)(Graph|Stream(Begin|End|Is)Captur)\w*",
+    "memory pools": r"(cuda|hip)\w*MemPool\w*",
     "cooperative launches": r"(cuda|hip)LaunchCooperative\w*",
     "the driver API": r"cu[A-Z]\w+|CU[a-z]\w+|hip(Module|Ctx|Drv|Function_t)\w*",
     "matrix instructions": r"mma\.h|rocwmma/.*",
@@ -31,7 +32,8 @@ _MISSING = re.compile(
     r"(\S+): No such file|'(\S+)' file not found"
     r"|'(?:::)?(\w+)' (?:was not declared|has not been declared|does not name a type)"
     r"|(?:use of undeclared identifier|unknown type name) '(\w+)'"
-    r"|there are no arguments to '(\w+)')",
+    r"|there are no arguments to '(\w+)'"
+    r"|call to '?(\w+)[^:]* declared with '?(?:attribute error|error' attribute))",
     re.MULTILINE,
 )
 _ASSERTED = re.compile(r"error: static.assert.*(texunit does not support [^\"\n]+)")

@@ -6,9 +6,10 @@ import re
 from texunit.compiled import lexer
 from texunit.compiled.refusals import CompileError, refuse_assembly
 
-_WANTED = re.compile(r"<<\s*<|__shared__|__constant__|__forceinline__|#\s*pragma\s+(?:no)?unroll|asm[\s_(]")
+_WANTED = re.compile(r"<<\s*<|__(?:shared|constant|device|forceinline)__|#\s*pragma\s+(?:no)?unroll|asm[\s_(]")
 _UNROLL = re.compile(r"\s*#\s*pragma\s+(no)?unroll")
 _STATEMENT_KEYWORDS = {"if", "else", "for", "while", "do", "switch", "return", "constexpr"}
+_MEMORY_SPACES = ("__constant__", "__device__")
 _STATEMENT_ENDS = {";", "{", "}", ""}
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
@@ -23,9 +24,9 @@ class _Rewriter:
         self.tokens = lexer.tokens(source, _WANTED)
         self.words = [token.text for token in self.tokens] + [""] * 3  # so that looking past either end finds ""
         self.replaced: dict[int, str] = {}
-        self.shares_constants = relocatable or any(
-            word == "__constant__" and self.specifier(index, "extern") is not None
-            for index, word in enumerate(self.words)
+        self.shares_symbols = relocatable or any(
+            self.declares_symbol(index) and self.specifier(index, "extern") is not None
+            for index in range(len(self.tokens))
         )
 
     def result(self) -> str:
@@ -35,9 +36,8 @@ class _Rewriter:
                     self.launch(index)
             elif word == "__shared__":
                 self.shared(index)
-            elif word == "__constant__":  # each file has its own, unless device code is linked
-                is_own = not self.shares_constants and self.specifier(index, "static", "template") is None
-                self.replaced[index] = "static" if is_own else ""
+            elif word in _MEMORY_SPACES:
+                self.replaced[index] = "static __attribute__((unused))" if self.needs_static(index) else ""
             elif word == "__forceinline__":
                 is_inline = self.specifier(index, "inline", "__inline__", "__inline") is not None
                 self.replaced[index] = "" if is_inline else "inline"
@@ -124,6 +124,21 @@ class _Rewriter:
                 name = at
             in_bounds |= depth == 0 and word == "["
             depth += (word in ("(", "[", "<")) - (word in (")", "]", ">"))
+
+    def declares_symbol(self, index: int) -> bool:
+        """Is this the __constant__ or __device__ of a variable, and not of a function or a lambda?"""
+        if self.words[index] != "__device__":
+            return self.words[index] == "__constant__"
+        at = index
+        while self.words[at] not in ("(", "operator", "=", "[", *_STATEMENT_ENDS):
+            at += 1
+        is_variable = self.words[at] in ("=", "[", ";") and self.words[at + 1] != "["  # [[ opens an attribute
+        return is_variable and self.specifier(index, "__constant__", "__shared__") is None
+
+    def needs_static(self, index: int) -> bool:
+        """Each file has its own symbols, unless device code is linked."""
+        is_private = self.declares_symbol(index) and not self.shares_symbols
+        return is_private and self.specifier(index, "static", "template") is None
 
     def specifier(self, index: int, *wanted: str) -> int | None:
         """Find one of these keywords in the declaration around a token."""

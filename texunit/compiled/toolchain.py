@@ -19,7 +19,7 @@ RUNTIME = Path(__file__).parent / "runtime"
 # These come last, so they win. A fused multiply-add would change a fetch's arguments; kernels pun types and let
 # integers wrap; -g gives a crash its line, and the stack probes make an overflow one.
 REQUIRED_FLAGS = ("-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv", "-g", "-fstack-clash-protection", "-pthread")
-_RUNTIME_FLAGS = ("-std=gnu++17", "-O2", "-fPIC", *REQUIRED_FLAGS, "-g1")
+_RUNTIME_FLAGS = ("-std=gnu++17", "-O2", "-fPIC", *REQUIRED_FLAGS)
 _ABI_FLAGS = ("-stdlib=", "--sysroot", "--gcc-toolchain")
 
 

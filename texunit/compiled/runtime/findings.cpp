@@ -118,6 +118,8 @@ void print_pending(Tally& tally) {
 
 bool same_line(Site a, Site b) { return a.line == b.line && (a.file == b.file || strcmp(a.file, b.file) == 0); }
 
+void read_check_levels() { lasting<ChosenLevels>(); }
+
 bool is_on(Check check) { return level_of(check, Level::error) != Level::off; }
 
 void report(Check check, Site site, const std::function<Finding()>& describe, Level most) {

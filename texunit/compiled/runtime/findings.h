@@ -42,6 +42,9 @@ struct Finding {
     std::vector<Note> notes;  // report() puts the kernel, block and thread before these
 };
 
+// Reads the levels that the user chose, and ends the program if it cannot.
+void read_check_levels();
+
 bool is_on(Check check);
 
 // From host code it prints at once. From a kernel it prints when the launch ends, for the lowest thread; `describe`

@@ -133,6 +133,7 @@ void run_kernel(const Kernel& kernel) {
             kernel.configuration.launched, "unsupported",
             {"texunit does not support launching a kernel from a kernel: launch it from the host", {running_thread()}});
     if (check_configuration(kernel.configuration)) return;
+    read_check_levels();
     catch_crashes();
     Pool& threads = pool();
     const std::lock_guard lock(threads.launching);

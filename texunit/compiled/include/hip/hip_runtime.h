@@ -11,6 +11,7 @@
 #define __AMDGCN_WAVEFRONT_SIZE__ TEXUNIT_WARP_SIZE
 
 #include <texunit/runtime.h>
+#include <texunit/hip_driver.h>
 
 // Programs lean on what ROCm's header brings in.
 #include <algorithm>

@@ -41,7 +41,7 @@ Reference dynamic_shared() {
 // Runs the block's threads from threadIdx on. It is compiled with the kernel, which can be inlined into it.
 template <class Thread>
 void run_threads(const void* closure) {
-    const Thread thread = *static_cast<const Thread*>(closure);
+    Thread thread = *static_cast<const Thread*>(closure);  // a local copy can stay in registers
     const dim3 extent = blockDim;
     unsigned x = threadIdx.x, y = threadIdx.y;
     for (unsigned z = threadIdx.z; z < extent.z; z++, y = 0)
@@ -66,7 +66,7 @@ struct Launch {
     // The arguments were evaluated once. Each thread gets copies, because the kernel takes them by value.
     template <class... A>
     void run(A&... arguments) const {
-        auto thread = [&arguments..., kernel = call] { kernel(arguments...); };
+        auto thread = [arguments..., kernel = call]() mutable { kernel(arguments...); };
         run_kernel({name, configuration, run_threads<decltype(thread)>, &thread});
     }
 };

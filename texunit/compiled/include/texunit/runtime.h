@@ -17,7 +17,6 @@
 #include <time.h>
 
 #define __host__
-#define __device__
 #define __global__
 #define __managed__
 #define __grid_constant__
@@ -25,6 +24,7 @@
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // What these become depends on their neighbours, so they are left for rewrite.py.
+#define __device__ __device__
 #define __shared__ __shared__
 #define __constant__ __constant__
 #define __forceinline__ __forceinline__

@@ -10,7 +10,8 @@ using hipStreamCallback_t = void (*)(hipStream_t stream, hipError_t status, void
 
 #define hipStreamLegacy ((hipStream_t)1)
 #define hipStreamPerThread ((hipStream_t)2)
-constexpr unsigned hipStreamDefault = 0, hipStreamNonBlocking = 1;
+#define hipStreamDefault 0  // a flag, which programs also give as the null stream
+constexpr unsigned hipStreamNonBlocking = 1;
 constexpr unsigned hipEventDefault = 0, hipEventBlockingSync = 1, hipEventDisableTiming = 2, hipEventInterprocess = 4;
 
 hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority);
