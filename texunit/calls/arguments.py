@@ -1,0 +1,114 @@
+"""From arguments as users have them to one column of numbers for each lane that is read."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from texunit.errors import ArgumentError
+from texunit.formats.arrays import numbers
+from texunit.lanes.kernel import Column
+from texunit.lanes.primitives import Array, DType
+from texunit.lanes.values import F32, I32, U32
+from texunit.samplers.key import Instruction, Parameter
+
+OFFSET_RANGE = (-32, 31)  # the instruction has 6 bits for each
+
+
+def columns_of(
+    instruction: Instruction, parameter: Parameter, value: Any
+) -> tuple[list[Column], list[tuple[int, ...]]]:
+    """Also the shapes that take part in broadcasting, which include those of lanes that are not read."""
+    name = f"{instruction.name}: {parameter.name}"
+    components = _components(name, parameter, value)
+    read = components[: parameter.lanes]
+    if parameter.dtype != F32:
+        for component in read:
+            _require_integers(name, parameter, component)
+    return [Column(each, _conversion(instruction, parameter, each.dtype)) for each in read], [
+        each.shape for each in components
+    ]
+
+
+def _components(name: str, parameter: Parameter, value: Any) -> list[Array]:
+    if isinstance(value, tuple) and any(isinstance(each, tuple) for each in value):
+        raise ArgumentError(
+            f"{name} is a tuple of tuples, which could be points or components: "
+            "pass a list of points, or a tuple with one list or array per component"
+        )
+    if isinstance(value, tuple) and (parameter.length or len(value) == 1):
+        components, found = [numbers(each, name) for each in value[:5]], f"a tuple of {len(value)}"
+    else:
+        array = numbers(value, name)
+        if parameter.length is None or (array.ndim == 0 and parameter.lanes == 1):
+            return [array]
+        if array.shape == (0,):  # an empty list has no last axis to check
+            return [np.empty(0, parameter.dtype)] * parameter.lanes
+        components = [array[..., lane] for lane in range(min(array.shape[-1], 5))] if array.ndim else []
+        found = f"shape {array.shape}"
+    length = parameter.length or 1
+    if not parameter.lanes <= len(components) <= length:
+        counts = str(length) if parameter.lanes == length else f"{parameter.lanes} to {length}"
+        raise ArgumentError(f"{name} needs {counts} components, as a tuple or on an array's last axis, not {found}")
+    return components
+
+
+def _require_integers(name: str, parameter: Parameter, component: Array) -> None:
+    if not component.size:
+        return
+    if component.dtype.kind == "f":
+        cure = (
+            "an integer image takes integer values"
+            if parameter.name == "pixel"
+            else "texels are counted in whole numbers; floor it and use .astype(int), or sample instead"
+        )
+        raise ArgumentError(f"{name} must be integers, not {component.dtype}: {cure}")
+    if parameter.name == "offset" and not OFFSET_RANGE[0] <= component.min() <= component.max() <= OFFSET_RANGE[1]:
+        raise ArgumentError(f"{name} must be from {OFFSET_RANGE[0]} to {OFFSET_RANGE[1]} texels")
+
+
+def _conversion(instruction: Instruction, parameter: Parameter, given: DType) -> Callable[[Array], Array] | None:
+    if parameter.name == "pixel" and instruction.texel == "half4":
+        return lambda chunk: chunk.astype(np.float16).astype(F32)
+    if parameter.dtype == F32 or given.kind == "f" or np.can_cast(given, parameter.dtype):
+        return None
+    if parameter.name == "pixel":
+        return partial(_saturated, np.iinfo(parameter.dtype).min, np.iinfo(parameter.dtype).max, parameter.dtype)
+    # An index counts as unsigned, and one that is out of range must not wrap into it.
+    return partial(_saturated, np.iinfo(I32).min, np.iinfo(U32).max, I32)
+
+
+def _saturated(lowest: int, highest: int, dtype: DType, chunk: Array) -> Array:
+    own = np.iinfo(chunk.dtype)
+    return np.asarray(np.clip(chunk, max(lowest, own.min), min(highest, own.max)).astype(dtype))
+
+
+def broadcast_shape(
+    name: str, parameters: Sequence[Parameter], shapes: Sequence[list[tuple[int, ...]]]
+) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*(shape for own in shapes for shape in own))
+    except ValueError:
+        found = "; ".join(
+            f"{parameter.name} {', '.join(map(str, dict.fromkeys(own)))}"
+            for parameter, own in zip(parameters, shapes, strict=True)
+        )
+        raise ArgumentError(
+            f"{name}: the arguments do not broadcast. Less any vector axis, their shapes are: {found}"
+        ) from None
+
+
+def result_array(name: str, out: Any, shape: tuple[int, ...], dtype: DType) -> Array:
+    if out is None:
+        try:
+            return np.empty(shape, dtype)
+        except (MemoryError, ValueError):
+            raise ArgumentError(f"{name}: a result of shape {shape} does not fit in memory; split the batch") from None
+    if not isinstance(out, np.ndarray):
+        raise ArgumentError(f"{name}: out must be a NumPy array (for a tensor, its .numpy()), not {type(out).__name__}")
+    if out.shape != shape or out.dtype != dtype:
+        raise ArgumentError(f"{name}: out must be {dtype} of shape {shape}, not {out.dtype} of shape {out.shape}")
+    if not out.flags.writeable:
+        raise ArgumentError(f"{name}: out is read-only; pass a writable array")
+    return out

@@ -1,0 +1,110 @@
+"""An instruction bound to an image's memory and a sampler, ready to run."""
+
+import ctypes
+import struct
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+
+from texunit.calls import arguments, plan
+from texunit.descriptors.sampler import Sampler
+from texunit.descriptors.state import ImageState
+from texunit.errors import DescriptorError
+from texunit.formats.offsets import TEXELS
+from texunit.lanes import settings
+from texunit.lanes.float_mode import flushing, keeping_subnormals
+from texunit.lanes.kernel import Column
+from texunit.lanes.primitives import Array, DType
+from texunit.lanes.program import struct_code
+from texunit.lanes.values import U32
+from texunit.samplers.key import Instruction
+
+_SCALARS = frozenset({float, int, np.float32, np.float64, np.int32, np.int64})
+_GENERAL = object()  # from the short cut for one lane: take the general way
+
+# Set while a call is being explained: it runs the kernel in place of `Fetch.launch`.
+Launcher = Callable[["Fetch", Sequence[Column], Array | None], None]
+launcher: ContextVar[Launcher | None] = ContextVar("launcher", default=None)
+
+
+class Fetch:
+    def __init__(self, instruction: Instruction, state: ImageState, memory: Array, sampler: Sampler | None) -> None:
+        self.instruction, self.state, self.memory, self.sampler = instruction, state, memory, sampler
+        self.key = plan.key_for(instruction, state, sampler)
+        self.parameters = self.key.parameters
+        self.kernel = plan.kernel_for(self.key)
+        self.buffers = {TEXELS.name: memory}
+        program = self.kernel.program
+        self.writes = program.writes
+        with keeping_subnormals():
+            self.uniforms = program.pack(plan.uniforms_for(state, sampler), self.buffers)
+        words, texel = len(program.outputs), instruction.texel
+        self.dtype: DType = {"half4": np.dtype(np.float16), "words": U32}.get(texel, self.key.format.result_dtype)
+        self.texel_shape = () if texel == "depth" else (4 * words // self.dtype.itemsize,)
+        self._pack_lane = struct.Struct("".join(struct_code(dtype) for dtype in program.inputs)).pack
+        self._lane_result = ctypes.c_uint32 * words
+        self._takes_lane = not instruction.takes("offset") and not (self.writes and texel == "half4")
+
+    def __call__(self, values: Sequence[Any], out: Any = None) -> Any:
+        """`values` has one entry for each parameter."""
+        if self.writes and not self.memory.flags.writeable:
+            raise DescriptorError(f"{self.instruction.name}: the image's memory is read-only; give it a writable copy")
+        if out is None and self._takes_lane and (result := self._one_lane(values)) is not _GENERAL:
+            return result
+        with keeping_subnormals():
+            return self._batch(values, out)
+
+    def _one_lane(self, values: Sequence[Any]) -> Any:
+        """The same kernel, without the cost of arrays, for arguments that are plain numbers."""
+        lanes: list[Any] = []
+        for parameter, value in zip(self.parameters, values, strict=True):
+            if parameter.length is None:
+                lanes.append(value)
+                continue
+            if type(value) is np.ndarray and value.ndim == 1 and value.size <= parameter.length:
+                value = value.tolist()
+            if type(value) not in (tuple, list) or not parameter.lanes <= len(value) <= parameter.length:
+                return _GENERAL
+            if len(value) > parameter.lanes and not _SCALARS.issuperset(map(type, value)):
+                return _GENERAL
+            lanes += value[: parameter.lanes]
+        for number in lanes:
+            if type(number) not in _SCALARS or number != number:  # a Python float cannot carry every NaN
+                return _GENERAL
+        if flushing() or launcher.get() or settings.backend() != "llvm":
+            return _GENERAL
+        try:
+            packed = self._pack_lane(*lanes)
+        except (struct.error, OverflowError):
+            return _GENERAL
+        result: Any = self._lane_result()
+        self.kernel.compiled.single(self.uniforms, packed, result)
+        if self.writes:
+            return None
+        texel = np.frombuffer(result, self.dtype)
+        return texel if self.texel_shape else texel[0]
+
+    def _batch(self, values: Sequence[Any], out: Any) -> Any:
+        name = self.instruction.name
+        found = [arguments.columns_of(self.instruction, *pair) for pair in zip(self.parameters, values, strict=True)]
+        shape = arguments.broadcast_shape(name, self.parameters, [shapes for _, shapes in found])
+        result = None if self.writes else arguments.result_array(name, out, shape + self.texel_shape, self.dtype)
+        written = self.memory if self.writes else out
+        columns = [column for own, _ in found for column in own]
+        if written is not None:
+            columns = [
+                each._replace(array=each.array.copy()) if np.may_share_memory(each.array, written) else each
+                for each in columns
+            ]
+        if columns[0].array.shape != shape:
+            columns[0] = columns[0]._replace(array=np.broadcast_to(columns[0].array, shape))
+        if out is not None and np.may_share_memory(out, self.memory):
+            out[...] = self._batch(values, None)
+        else:
+            (launcher.get() or Fetch.launch)(self, columns, result)
+        return result[()] if out is None and result is not None and not result.ndim else result
+
+    def launch(self, columns: Sequence[Column], out: Array | None, backend: str | None = None) -> None:
+        self.kernel.run(self.uniforms, self.buffers, columns, out, backend=backend, in_order=self.writes)

@@ -1,0 +1,114 @@
+"""The states of images that we allocate, and of views, checked against what the target allows."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from texunit.descriptors.sampler import whole_number
+from texunit.descriptors.state import ImageState
+from texunit.errors import ArgumentError, DescriptorError, FormatError
+from texunit.formats.kinds import Kind, full_chain, kind_named
+from texunit.formats.table import FORMATS, Format, format_named
+from texunit.targets import Limits, Target
+
+_ANY_SIZE = 2**63
+_COLOUR_LETTERS = str.maketrans("xyzw", "rgba")
+
+
+def _largest(kind: Kind, limits: Limits) -> dict[str, int]:
+    extent: tuple[int, ...] = ((limits.width_1d,), limits.extent_2d, limits.extent_3d)[kind.axes - 1]
+    if kind.buffer:
+        extent = (limits.buffer_elements,)
+    elif kind.cube or kind.layered:
+        extent = (limits.cube_extent if kind.cube else limits.layered_extent,) * kind.axes
+    largest = dict(zip(("width", "height", "depth"), (*extent, 1, 1), strict=False))
+    return largest | {"layers": limits.slices // kind.faces if kind.layered else 1}
+
+
+def allocated(kind: Kind, format: Format, target: Target, levels: Any, **sizes: Any) -> ImageState:
+    """`sizes` are the width, height, depth and layers."""
+    target.require_images()
+    sizes = {name: whole_number(name, size, 1, _ANY_SIZE) for name, size in sizes.items()}
+    for name, most in _largest(kind, target.limits).items():
+        if most == 1 < sizes[name]:
+            raise ArgumentError(f"a {kind.meaning} ({kind.name}) has no {name}: leave it at 1, or choose another kind")
+        if sizes[name] > most:
+            raise DescriptorError(
+                f"the {name} of a {kind.meaning} on {target.name} is at most {most}, not {sizes[name]}: "
+                "split the data, or choose a target with higher limits"
+            )
+    if kind.cube and sizes["width"] != sizes["height"]:
+        raise ArgumentError(f"the faces of a cube are square, not {sizes['width']}×{sizes['height']}")
+    if format.compressed and kind.axes == 1:
+        raise FormatError(f"{format.name} has 4×4 blocks, which a {kind.meaning} cannot hold: use a 2D image")
+    most_levels = 1 if kind.buffer else full_chain(sizes["width"], sizes["height"], sizes["depth"])
+    levels = whole_number(f"the number of levels of this {kind.meaning}", levels, 1, most_levels)
+    slices = sizes["layers"] * kind.faces
+    return ImageState(
+        kind.name,
+        format.name,
+        levels=levels,
+        target=target.name,
+        resource_levels=levels,
+        resource_layers=slices,
+        **sizes,
+    )
+
+
+def viewed(state: ImageState, **changes: Any) -> ImageState:
+    """Levels, layers and the swizzle count from `state`'s own. A change of None is no change."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    old = kind_named(state.kind)
+    kind = kind_named(given.get("kind", old.name))
+    if (kind.axes, kind.buffer) != (old.axes, old.buffer) or (kind.cube and state.width != state.height):
+        raise ArgumentError(
+            f"a {old.meaning} of {state.width}×{state.height} cannot be viewed as a {kind.meaning}: "
+            "a view keeps the axes, and a cube needs square layers"
+        )
+    base_level = whole_number("base_level", given.get("base_level", 0), 0, state.levels - 1)
+    levels = whole_number("levels", given.get("levels", state.levels - base_level), 1, state.levels - base_level)
+    available = state.layers * old.faces // kind.faces
+    if not available:
+        raise ArgumentError(f"a cube needs six layers, but the image has {state.layers}")
+    base_layer = whole_number("base_layer", given.get("base_layer", 0), 0, available - 1)
+    most_layers = available - base_layer if kind.layered else 1
+    return replace(
+        state,
+        kind=kind.name,
+        format=_reinterpreted(state, given["format"]).name if "format" in given else state.format,
+        swizzle=_swizzle(given.get("swizzle", "rgba")).translate(str.maketrans("rgba", state.swizzle)),
+        base_level=state.base_level + base_level,
+        levels=levels,
+        base_layer=state.base_layer + base_layer * kind.faces,
+        layers=whole_number("layers", given.get("layers", most_layers), 1, most_layers),
+        perf_mod=whole_number("perf_mod", given.get("perf_mod", state.perf_mod), 0, 7),
+        min_lod=state.base_level + _min_lod(given["min_lod"]) if "min_lod" in given else state.min_lod,
+    )
+
+
+def _reinterpreted(state: ImageState, name: object) -> Format:
+    old, new = FORMATS[state.format], format_named(name)
+    if (old.bytes, old.block) != (new.bytes, new.block):
+        raise FormatError(
+            f"a view keeps the bytes, so {old.name} ({_element(old)}) cannot be viewed as {new.name} ({_element(new)})"
+        )
+    return new
+
+
+def _element(format: Format) -> str:
+    return f"{format.bytes} bytes per {'block' if format.compressed else 'texel'}"
+
+
+def _swizzle(swizzle: Any) -> str:
+    letters = (
+        "".join(map(str, swizzle)).lower().translate(_COLOUR_LETTERS) if isinstance(swizzle, str | list | tuple) else ""
+    )
+    if len(letters) != 4 or not set(letters) <= set("rgba01"):
+        raise ArgumentError(f'swizzle must be four of r, g, b, a, 0 and 1, such as "bgr1", not {swizzle!r}')
+    return letters
+
+
+def _min_lod(value: Any) -> float:
+    if not isinstance(value, int | float) or not 0 <= value < 16:
+        raise ArgumentError(f"min_lod must be a number from 0 to below 16, not {value!r}")
+    return math.floor(value * 256) / 256  # as the descriptor holds it

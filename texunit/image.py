@@ -1,0 +1,253 @@
+"""An image: a descriptor's state, and the bytes that it describes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from texunit.calls import kinds, states, whole_levels
+from texunit.calls.fetch import Fetch
+from texunit.descriptors.sampler import Sampler, whole_number
+from texunit.descriptors.state import ImageState
+from texunit.errors import ArgumentError, DescriptorError, FormatError
+from texunit.formats import arrays
+from texunit.formats.kinds import KINDS, full_chain, kind_named
+from texunit.formats.table import FORMATS, format_named
+from texunit.formats.texture import Texture
+from texunit.lanes.float_mode import keeping_subnormals
+from texunit.samplers.key import Instruction
+from texunit.targets import DEFAULT_TARGET, target_named
+
+FilePath = str | os.PathLike[str]
+_BASE_ALIGNMENT = 256
+_FETCHES_KEPT = 256
+
+
+class Image:
+    """Texels in memory, with all that a descriptor says about them.
+
+    Make one with `from_array`, `open`, `empty` or `from_descriptor`. Stores change its texels; nothing else changes.
+    """
+
+    def __init__(self, state: ImageState, memory: NDArray[np.uint8]) -> None:
+        if not isinstance(state, ImageState):
+            raise ArgumentError("make an image with Image.from_array, Image.open, Image.empty or Image.from_descriptor")
+        self._state, self._memory = state, memory
+        self._fetches: dict[tuple[int, int], Fetch] = {}
+
+    @classmethod
+    def empty(
+        cls,
+        kind: str,
+        format: str,
+        width: int,
+        height: int = 1,
+        depth: int = 1,
+        *,
+        layers: int = 1,
+        levels: int = 1,
+        target: str = DEFAULT_TARGET,
+    ) -> Image:
+        """An image of zeros. `layers` counts cubes, not faces; a cube's height may be left out."""
+        own_kind = kind_named(kind)
+        sizes = {"width": width, "height": width if own_kind.cube and height == 1 else height, "depth": depth}
+        return cls._zeroed(
+            states.allocated(own_kind, format_named(format), target_named(target), levels, layers=layers, **sizes)
+        )
+
+    @classmethod
+    def from_array(
+        cls,
+        a: ArrayLike,
+        kind: str = "2D",
+        format: str | None = None,
+        *,
+        mips: bool | Sequence[ArrayLike] = False,
+        target: str = DEFAULT_TARGET,
+    ) -> Image:
+        """Copy an array of stored values into a new image.
+
+        By kind, `a` is [W] (1D, 1Db), [L, W] (1Da), [H, W] (2D), [L, H, W] (2Da), [D, H, W] (3D), [6, S, S] (CM) or
+        [L, 6, S, S] (CMa), with an optional last axis of 1 to 4 channels; three widen to four, with alpha 1.
+        Without `format`, 8- and 16-bit integers are UNORM or SNORM, wider ones UINT or SINT, and floats and plain lists
+        SFLOAT. `mips` is True to generate every level, or the list of the levels after the first.
+        """
+        own_kind, own_target = kind_named(kind), target_named(target)
+        if not isinstance(mips, bool | np.bool_ | list | tuple | None):
+            raise ArgumentError(
+                f"mips must be True, False or a list of the levels after the first, not {type(mips).__name__}"
+            )
+        further = list(mips) if isinstance(mips, list | tuple) else []
+        sizes = arrays.outline(a, own_kind, None if format is None else format_named(format))._asdict()
+        own_format = sizes.pop("format")
+        states.allocated(own_kind, own_format, own_target, 1, **sizes)  # refuse before anything is copied
+        with keeping_subnormals():
+            texture = arrays.texture_from_arrays([a, *further], own_kind, own_format)
+        return cls._from_texture(texture, bool(mips) and not further, own_target.name)
+
+    @classmethod
+    def open(
+        cls,
+        path: FilePath | Iterable[FilePath],
+        *,
+        kind: str | None = None,
+        format: str | None = None,
+        mips: bool = False,
+        target: str = DEFAULT_TARGET,
+    ) -> Image:
+        """Read a file with all its levels, layers and faces; or several files as a cube or as layers.
+
+        PNG and JPEG open as UNORM: `format` asks for sRGB. `mips=True` generates levels if the file has only one.
+        """
+        from texunit import files
+
+        own_kind = None if kind is None else kind_named(kind)
+        own_format, own_target = None if format is None else format_named(format), target_named(target)
+        return cls._from_texture(files.read(path, kind=own_kind, format=own_format), mips, own_target.name)
+
+    @classmethod
+    def _from_texture(cls, texture: Texture, mips: bool, target: str) -> Image:
+        sizes = {"width": texture.width, "height": texture.height, "depth": texture.depth}
+        given = len(texture.levels)
+        levels = full_chain(*sizes.values()) if mips and given == 1 else given
+        if levels > given and texture.format.compressed:
+            raise FormatError(
+                f"mips of {texture.format.name} cannot be generated, since we have no encoder: pass its levels"
+            )
+        state = states.allocated(
+            texture.kind, texture.format, target_named(target), levels, layers=texture.layers, **sizes
+        )
+        image = cls._zeroed(replace(state, swizzle=texture.swizzle))
+        for level, texels in enumerate(texture.levels):
+            whole_levels.write(state, image._memory, level, texels)
+        for level in range(given, levels):
+            whole_levels.generate(state, image._memory, level)
+        return image
+
+    @classmethod
+    def _zeroed(cls, state: ImageState) -> Image:
+        size = state.layout.size
+        try:
+            room = np.zeros(size + _BASE_ALIGNMENT, np.uint8)
+        except MemoryError:
+            raise DescriptorError(
+                f"the image needs {size:,} bytes, which this machine cannot give: make it smaller"
+            ) from None
+        return cls(state, room[-room.ctypes.data % _BASE_ALIGNMENT :][:size])
+
+    def view(
+        self,
+        *,
+        format: str | None = None,
+        swizzle: str | None = None,
+        base_level: int = 0,
+        levels: int | None = None,
+        base_layer: int = 0,
+        layers: int | None = None,
+        kind: str | None = None,
+        min_lod: float | None = None,
+        perf_mod: int | None = None,
+    ) -> Image:
+        """Another image on the same bytes.
+
+        `format` has elements of the same size. `swizzle` is four of r, g, b, a, 0 and 1, applied after this image's
+        own. Levels and layers count from this image's first, and by default run to its last. `kind` views one layer
+        as a plain image, or layers as a cube and back. `min_lod` and `perf_mod` are the descriptor's fields.
+        """
+        ranges = {"base_level": base_level, "levels": levels, "base_layer": base_layer, "layers": layers}
+        state = states.viewed(
+            self._state, format=format, swizzle=swizzle, kind=kind, min_lod=min_lod, perf_mod=perf_mod, **ranges
+        )
+        return Image(state, self._memory)
+
+    def to_array(self, level: int = 0) -> NDArray[Any]:
+        """A copy of a level's stored values, shaped as `from_array` takes them. One channel has no axis of its own."""
+        texels = whole_levels.read(self._state, self._memory, whole_number("level", level, 0, self.levels - 1))
+        _, rows, columns, items = texels.shape
+        shape = KINDS[self.kind].level_shape(columns, rows, len(texels), self.layers)
+        return texels.reshape(shape + (items,) * (items > 1))
+
+    def save(self, path: FilePath) -> None:
+        """Write the image in the container that the suffix names. One that would lose anything is refused."""
+        from texunit import files
+
+        files.write(path, self._texture())
+
+    def _texture(self) -> Texture:
+        levels = tuple(whole_levels.read(self._state, self._memory, level) for level in range(self.levels))
+        return Texture(KINDS[self.kind], FORMATS[self.format], self.width, self.height, levels, self._state.swizzle)
+
+    @property
+    def kind(self) -> str:
+        return self._state.kind
+
+    @property
+    def format(self) -> str:
+        return self._state.format
+
+    @property
+    def swizzle(self) -> str:
+        return self._state.swizzle
+
+    @property
+    def width(self) -> int:
+        """In texels, of this image's first level."""
+        return self._state.extent()[0]
+
+    @property
+    def height(self) -> int:
+        return self._state.extent()[1]
+
+    @property
+    def depth(self) -> int:
+        return self._state.extent()[2]
+
+    @property
+    def layers(self) -> int:
+        """Cubes, not faces."""
+        return self._state.layers
+
+    @property
+    def levels(self) -> int:
+        return self._state.levels
+
+    @property
+    def target(self) -> str:
+        return self._state.target
+
+    @property
+    def memory(self) -> NDArray[np.uint8]:
+        """The bytes, in the target's layout; not a copy."""
+        return self._memory.view()
+
+    def __repr__(self) -> str:
+        kind = KINDS[self.kind]
+        facts = [self.kind, "×".join(map(str, self._state.extent()[: kind.axes])), self.format]
+        facts += [f"layers={self.layers}"] * kind.layered + [f"levels={self.levels}"] * (self.levels > 1)
+        facts += [f"swizzle={self.swizzle}"] * (self.swizzle != "rgba")
+        return f"<Image {' '.join(facts)} on {self.target}>"
+
+    def __reduce__(self) -> tuple[type[Image], tuple[ImageState, NDArray[np.uint8]]]:
+        return Image, (self._state, self._memory)
+
+
+def state_of(image: Image) -> ImageState:
+    return image._state
+
+
+def bound(instruction: Instruction, image: Image, sampler: Sampler | None = None) -> Fetch:
+    """The instruction, ready to run on an image of its kind. Both it and the sampler are remembered by identity."""
+    identity = (id(instruction), id(sampler))
+    fetch = image._fetches.get(identity)
+    if fetch is None:
+        if instruction.operation in ("sample", "gather") and not isinstance(sampler, Sampler):
+            raise kinds.not_a_sampler(instruction.name, sampler, sampler.kind if isinstance(sampler, Image) else None)
+        if len(image._fetches) >= _FETCHES_KEPT:
+            image._fetches.clear()
+        fetch = image._fetches[identity] = Fetch(instruction, image._state, image._memory, sampler)
+    return fetch

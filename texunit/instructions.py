@@ -1,0 +1,81 @@
+"""The sample and gather instructions themselves, for any kind of image, without ockl's coordinate preparation."""
+
+from functools import cache
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from texunit.calls import kinds
+from texunit.calls.instruction import Operation, instruction
+from texunit.descriptors.sampler import Sampler, whole_number
+from texunit.errors import ArgumentError, DescriptorKindError
+from texunit.formats.kinds import KINDS
+from texunit.image import Image, bound
+from texunit.names import choose
+
+Vector = ArrayLike | tuple[ArrayLike, ...]
+_instruction = cache(instruction)
+
+
+def sample(
+    img: Image,
+    smp: Sampler,
+    coord: Vector,
+    *,
+    lod: ArrayLike | None = None,
+    ddx: Vector | None = None,
+    ddy: Vector | None = None,
+    offset: Vector | None = None,
+    reference: ArrayLike | None = None,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """Filter the texels at `coord`, giving `[..., 4]`. Every argument broadcasts.
+
+    coord: u, (u, v) or (u, v, w), or a direction for cubes; then the layer, for arrays.
+    lod: the level of detail; or `ddx` and `ddy`, the change in `coord` from one pixel to the next. Neither means 0.
+    offset: whole texels added on each axis, from -32 to 31.
+    reference: compared with each tap as the sampler's `compare` says; the result is (the share that passes, 0, 0, 1).
+    """
+    if (ddx is None) != (ddy is None) or (ddx is not None and lod is not None):
+        raise ArgumentError("sample takes either lod, or both ddx and ddy, or none of them")
+    return _run("sample", img, smp, coord, 0, out, lod=lod, ddx=ddx, ddy=ddy, offset=offset, reference=reference)
+
+
+def gather(
+    img: Image,
+    smp: Sampler,
+    coord: Vector,
+    channel: int | str = 0,
+    *,
+    lod: ArrayLike | None = None,
+    offset: Vector | None = None,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """One channel (0 to 3, or "r", "g", "b", "a") of the four texels that a bilinear sample at `coord` would blend.
+
+    Their order is (i, j+1), (i+1, j+1), (i+1, j), (i, j). The other arguments are as for `sample`.
+    """
+    if isinstance(channel, str):
+        channel = "rgba".index(choose("channel", channel, tuple("rgba")))
+    return _run("gather", img, smp, coord, whole_number("channel", channel, 0, 3), out, lod=lod, offset=offset)
+
+
+def _run(
+    operation: Operation, image: Image, sampler: Sampler, coord: Any, channel: int, out: Any, **extras: Any
+) -> NDArray[Any]:
+    if not isinstance(image, Image):
+        raise kinds.not_an_image(operation, image)
+    kind = KINDS[image.kind]
+    if kind.buffer:
+        raise kinds.wrong_kind(operation, KINDS["1D"], kind.name, "A buffer has no sampler: use ockl.image_load_1Db.")
+    if operation == "gather" and kind.axes != 2:
+        raise DescriptorKindError(
+            f"gather takes a 2D image, a cube or an array of either, but was given a {kind.meaning} ({kind.name}). "
+            "No GPU has that instruction. Use sample, or loads."
+        )
+    given = {name: value for name, value in extras.items() if value is not None}
+    if kind.cube and "offset" in given:
+        raise ArgumentError(f"{operation}: a cube fetch takes no texel offset; change the direction instead")
+    chosen = _instruction(operation, operation, kind.name, tuple(given), channel=channel)
+    result: NDArray[Any] = bound(chosen, image, sampler)((coord, *given.values()), out)
+    return result

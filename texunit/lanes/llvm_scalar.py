@@ -1,0 +1,55 @@
+"""The entry points that run a program in one lane, for compiled C++ programs.
+
+    void prepare(void *block)
+    void fetch(const void *block, const uint32_t *inputs, uint32_t *out)
+
+The block starts with the program's uniforms. `prepare` fills the rest with all that follows from them, once.
+"""
+
+from typing import NamedTuple
+
+from texunit.lanes.llvm_code import Module
+from texunit.lanes.llvm_memory import store_words
+from texunit.lanes.llvm_stage import UNIFORMS, Stage, UniformStage, function
+from texunit.lanes.memory import WORD
+from texunit.lanes.program import Program
+from texunit.lanes.values import U32, Value
+
+
+class ScalarCode(NamedTuple):
+    assembly: str
+    block_bytes: int
+
+
+def assembly(program: Program) -> ScalarCode:
+    module = Module()
+    prepare = UniformStage(module, program)
+    fetch = _OneLane(module, program, prepare)
+    fetch.run(program.block)
+    if program.outputs:
+        store_words(fetch, "%out", [fetch.name(output) for output in program.outputs])
+    for stage in (prepare, fetch):
+        stage.do("ret void")
+    functions = [
+        function(f"@prepare(ptr {UNIFORMS})", prepare),
+        function(f"@fetch(ptr noalias {UNIFORMS}, ptr noalias %inputs, ptr noalias %out)", fetch),
+    ]
+    return ScalarCode("\n".join([*module.declarations, *functions]), fetch.block_bytes)
+
+
+class _OneLane(Stage):
+    def __init__(self, module: Module, program: Program, prepare: UniformStage) -> None:
+        super().__init__(module, program, 1)
+        self.prepare = prepare
+        self.prepared: dict[Value, int] = {}
+        self.block_bytes = program.uniform_bytes
+
+    def earlier(self, value: Value) -> str:
+        if value not in self.prepared:
+            self.prepared[value] = self.block_bytes
+            self.prepare.store(self.vector(value.dtype), self.prepare.name(value), UNIFORMS, self.block_bytes)
+            self.block_bytes += max(WORD, value.dtype.itemsize)
+        return self.load(self.vector(value.dtype), UNIFORMS, self.prepared[value])
+
+    def input_words(self, index: int) -> str:
+        return self.load(self.vector(U32), "%inputs", index * WORD)

@@ -1,0 +1,63 @@
+"""What each pure primitive means, in NumPy. This table runs NumPy lanes and folds constants for both back ends."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+DType = np.dtype[Any]
+
+
+def _leading_zeros(a: Array) -> Array:
+    bits = 8 * a.itemsize
+    smeared = a.view(f"u{a.itemsize}")
+    for step in range(bits.bit_length() - 1):
+        smeared = smeared | smeared >> (1 << step)
+    return np.asarray(bits - np.bitwise_count(smeared), a.dtype)
+
+
+def _convert(a: Array, dtype: DType) -> Array:
+    if a.dtype.kind != "f" or dtype.kind == "f":
+        return a.astype(dtype)
+    bounds = np.iinfo(dtype)
+    above, below = a >= float(bounds.max + 1), a <= float(bounds.min)
+    converted = np.where(above | below | np.isnan(a), 0, a).astype(dtype)
+    converted[above], converted[below] = bounds.max, bounds.min
+    return converted
+
+
+_SAME_TYPE: dict[str, Any] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "mul_add": lambda a, b, c: a * b + c,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+    "shl": np.left_shift,
+    "shr": np.right_shift,
+    "lt": np.less,
+    "le": np.less_equal,
+    "eq": np.equal,
+    "ne": np.not_equal,
+    "select": np.where,
+    "min": lambda a, b: np.where(a < b, a, b) if a.dtype.kind == "f" else np.minimum(a, b),
+    "max": lambda a, b: np.where(a > b, a, b) if a.dtype.kind == "f" else np.maximum(a, b),
+    "abs": np.abs,
+    "neg": np.negative,
+    "floor": np.floor,
+    "trunc": np.trunc,
+    "rint": np.rint,
+    "sqrt": np.sqrt,
+    "leading_zeros": _leading_zeros,
+}
+_TO_TYPE: dict[str, Callable[[Array, DType], Array]] = {"convert": _convert, "bitcast": lambda a, dtype: a.view(dtype)}
+PURE = frozenset(_SAME_TYPE | _TO_TYPE)
+
+
+def evaluate(op: str, dtype: DType, operands: list[Array]) -> Array:
+    result: Array = _TO_TYPE[op](operands[0], dtype) if op in _TO_TYPE else _SAME_TYPE[op](*operands)
+    return result

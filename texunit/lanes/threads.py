@@ -1,0 +1,52 @@
+"""Sharing the pieces of a batch among threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import cache
+
+from texunit.lanes.settings import MOST_THREADS
+
+SMALLEST_PIECE = 1 << 15  # lanes; below this, waking a thread costs more than it saves
+LARGEST_PIECE = 1 << 19  # Ctrl-C is noticed between pieces
+_PIECES_PER_THREAD = 4
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(MOST_THREADS, "texunit")  # it starts threads only as they are needed
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
+
+
+def in_pieces(count: int, threads: int, work: Callable[[int, int], None]) -> None:
+    """Call `work(start, stop)` for pieces that cover range(count); with one thread, in order."""
+    even = -(-count // (threads * _PIECES_PER_THREAD))
+    piece = LARGEST_PIECE if threads == 1 else min(max(even, SMALLEST_PIECE), LARGEST_PIECE)
+    starts = iter(range(0, count, piece))
+    failures: deque[BaseException] = deque()
+
+    def drain() -> None:
+        try:
+            for start in starts:
+                if failures:
+                    return
+                work(start, min(start + piece, count))
+        except BaseException as failure:
+            failures.append(failure)
+
+    helpers = []
+    try:
+        with suppress(RuntimeError):  # no thread starts while the interpreter exits: this one does the rest
+            for _ in range(min(threads, -(-count // piece)) - 1):
+                helpers.append(_pool().submit(drain))
+        drain()
+    except BaseException as failure:
+        failures.append(failure)
+    wait([helper for helper in helpers if not helper.cancel()])
+    if failures:
+        raise failures[0]

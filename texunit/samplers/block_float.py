@@ -1,0 +1,84 @@
+"""Block floating point, in which both vendors filter: a quad's taps are cut to the largest one's last place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from texunit.lanes.maths import (
+    F32_INFINITY,
+    F32_SIGN,
+    binade,
+    flush,
+    inverse_of_power,
+    is_finite,
+    is_nan,
+    largest,
+    total,
+)
+from texunit.lanes.values import (
+    BOOL,
+    F32,
+    F64,
+    I32,
+    U32,
+    Value,
+    add_exact_product,
+    constant,
+    maximum,
+    rarely,
+    select,
+    trunc,
+)
+
+_TINY = (127 - 60) << 23  # the bits of 2^-60: above it neither a subnormal tap nor a subnormal result can matter
+
+
+class Aligned(NamedTuple):
+    sum: Value  # F64, exact: of each weight times its tap, the tap in steps of top / 2^kept
+    top: Value  # F64: the power of two that the taps were aligned to
+    odd: Value  # where a tap is not finite (it then counts as 0), or all are tiny
+
+
+def aligned_sum(
+    values: Sequence[Value], weights: Sequence[Value], kept: int, least_top: Value | None = None, *, tame: bool = False
+) -> Aligned:
+    """Cut F32 values to `kept` bits below the largest one's leading bit, and sum them with their I32 weights.
+
+    Taps that take no part must be 0. `tame` values are known to be finite and not tiny.
+    """
+
+    def top_of(magnitude: Value) -> Value:
+        return binade(magnitude.view(F32)) if least_top is None else maximum(binade(magnitude.view(F32)), least_top)
+
+    magnitude = largest(abs(value).view(I32) for value in values)
+    top = top_of(magnitude)
+    cut = [trunc(value * inverse_of_power(top, 2.0**kept)) for value in values]  # a top of 0 gives some finite factor
+    odd = constant(False, BOOL)
+    if not tame:
+        odd = ((magnitude - _TINY).view(U32) >= F32_INFINITY - _TINY) & (magnitude != 0)
+        safe = [finite_part(value) for value in values]
+        safe_top = top_of(largest(abs(value).view(I32) for value in safe))
+        safe_cut = [trunc(value / maximum(safe_top, 2.0**-126) * 2.0**kept) for value in safe]
+        top, *cut = rarely(odd, [safe_top, *safe_cut], [top, *cut])
+    sum = constant(0, F64)
+    for tap, weight in zip(cut, weights, strict=True):
+        sum = add_exact_product(tap.to(F64), weight.to(F64), sum)
+    return Aligned(sum, top.to(F64), odd)
+
+
+def finite_part(value: Value) -> Value:
+    return select(is_finite(value), flush(value), 0)
+
+
+def non_finite_part(values: Sequence[Value]) -> Value:
+    """0, the infinity that wins, or NaN."""
+    return total(select(is_finite(value), 0, value) for value in values)
+
+
+def flushes_to_minus_zero(value: Value) -> Value:
+    return value.view(I32) < F32_SIGN + (1 << 23)
+
+
+def overridden(result: Value, special: Value, nan_bits: int) -> Value:
+    """The flushed result, unless `special` is anything but +0."""
+    nan = constant(nan_bits, U32).view(F32)
+    return select(special.view(I32) == 0, flush(result), select(is_nan(special), nan, special))

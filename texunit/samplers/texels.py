@@ -1,0 +1,56 @@
+"""Reading the texels of one level, and presenting channels as a result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from texunit.formats import channels
+from texunit.formats.offsets import TEXELS, Offsets
+from texunit.lanes.maths import any_of
+from texunit.lanes.memory import WORD, gather, last_offset
+from texunit.lanes.values import BOOL, F64, I32, U64, Value, constant, maximum, rarely
+from texunit.samplers.key import EXTENTS, Key, given
+from texunit.samplers.observer import Observer
+
+Place = Sequence[Value]  # x, y and the slice of the view, all inside the level
+
+
+class Level:
+    """One level of the view; it may differ from lane to lane."""
+
+    def __init__(self, key: Key, number: Value) -> None:
+        self.key, self.number = key, number
+        self.extents = [maximum(given(name) >> number, 1) for name in EXTENTS]
+        self._offsets = Offsets(key.stride or key.format.bytes, key.equation, key.wide, number)
+
+    def offset(self, place: Place) -> Value:
+        x, y, z = place
+        return self._offsets.of(x, y, z + given("base_slice"))
+
+    def words(self, place: Place) -> list[Value]:
+        return gather(TEXELS, self.offset(place), self.key.format.bytes)
+
+    def stored(self, place: Place, words: Sequence[Value]) -> list[Value]:
+        """The stored channels of the texel at `place`, from the words of its element."""
+        return channels.unpack(self.key.format, words)
+
+    def paired_words(self, places: Sequence[Place], second_matters: Value) -> list[list[Value]]:
+        """`words` for taps that come in twos along x: one load serves both wherever the second follows the first."""
+        size = self.key.format.bytes
+        offsets = [self.offset(place) for place in places[::2]]
+        together = [word for offset in offsets for word in _halved(gather(TEXELS, offset, 2 * size), size)]
+        apart = (places[1][0] != places[0][0] + 1) & second_matters
+        at_the_end = any_of(offset > last_offset(TEXELS, 2 * size, offset.dtype) for offset in offsets)
+        words = rarely(apart | at_the_end, [word for place in places for word in self.words(place)], together)
+        count = len(words) // len(places)
+        return [words[start : start + count] for start in range(0, len(words), count)]
+
+    def note_tap(self, observer: Observer, place: Place, **facts: Any) -> None:
+        """Every tap has the same facts, whatever the operation."""
+        no = constant(False, BOOL)
+        usual = {"border": no, "out_of_range": no, "corner": no, "live": ~no, "weight": constant(1, F64)}
+        place = [each.view(I32) for each in place]
+        observer.note("tap", level=self.number, texel=place, offset=self.offset(place).to(U64), **usual | facts)
+
+
+def _halved(words: list[Value], size: int) -> list[Value]:
+    return words if size >= WORD else [words[0] & (1 << 8 * size) - 1, words[0] >> 8 * size]
