@@ -134,6 +134,12 @@ def _hsa_order(format: Format, selects: str) -> str | None:
     return f"S{order}" if format.srgb and order in ("RGBA", "BGRA") else order
 
 
+def hsa_numbers(name: str, swizzle: str) -> list[int]:
+    """Dwords 8 and 9, the channel type and order, as the signed integers that ockl's queries return."""
+    _, runtime = channel_values(register("image", "gfx11"), name, swizzle)
+    return [-1 if runtime[field] == NO_HSA_NUMBER else runtime[field] for field in ("CHANNEL_TYPE", "CHANNEL_ORDER")]
+
+
 def _likeliest(fields: Register, values: Values, runtime: Values) -> Format | None:
     """Choose among the formats that the same (hardware format, selects) can mean."""
     selects, names = read_selects(values), register("runtime", fields.generation)

@@ -29,6 +29,7 @@ class Sampler:
     reduction: "average" blends the taps; "min" and "max" pick among them.
     compare: how `sample(..., reference=)` tests the reference against each tap: "less", "less_equal" and so on.
     trunc_coord, perf_mip, aniso_threshold, aniso_bias: AMD's register fields of those names.
+    trilinear_optimization: NVIDIA's narrowing of the blend between levels in anisotropic fetches.
     origin: set by `descriptors.decode_sampler`, so that `encode` can return the same words. Equality ignores it.
     """
 
@@ -49,6 +50,7 @@ class Sampler:
     perf_mip: int
     aniso_threshold: int
     aniso_bias: int
+    trilinear_optimization: bool
     origin: "Origin[Sampler] | None" = field(compare=False)
 
     def __init__(
@@ -72,6 +74,7 @@ class Sampler:
         perf_mip: int = 0,
         aniso_threshold: int = 0,
         aniso_bias: int = 0,
+        trilinear_optimization: bool = True,
         origin: "Origin[Sampler] | None" = None,
     ) -> None:
         filter = choose("filter", filter, FILTERS)
@@ -93,6 +96,7 @@ class Sampler:
             perf_mip=whole_number("perf_mip", perf_mip, 0, 15),
             aniso_threshold=whole_number("aniso_threshold", aniso_threshold, 0, 7),
             aniso_bias=whole_number("aniso_bias", aniso_bias, 0, 63),
+            trilinear_optimization=_flag("trilinear_optimization", trilinear_optimization),
             origin=origin,
         )
 

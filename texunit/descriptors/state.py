@@ -38,6 +38,7 @@ class ImageState:
     samples: int = 1
     dcc: bool = False  # the memory is delta-compressed
     null: bool = False  # the words are all zero
+    mipmapped: bool = False  # a mipmapped array, even if of one level; NVIDIA's hardware can tell
     origin: "Origin[ImageState] | None" = field(default=None, compare=False, repr=False)
 
     @cached_property
