@@ -96,7 +96,7 @@ class Kernel:
         def run_piece(start: int, stop: int) -> None:
             with keeping_subnormals(), np.errstate(all="ignore"):
                 piece = lanes.copy()
-                piece.iterrange = (start, stop)
+                piece.iterrange = (start, stop)  # type: ignore[misc]
                 for chunk in piece:
                     arrays: Any = chunk if len(columns) > 1 else [chunk]
                     inputs = [each.convert(a) if each.convert else a for each, a in zip(columns, arrays, strict=True)]
