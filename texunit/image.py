@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from texunit.calls import kinds, states, whole_levels
+from texunit.calls import foreign, kinds, states, whole_levels
 from texunit.calls.fetch import Fetch
+from texunit.descriptors.encoding import encode
 from texunit.descriptors.sampler import Sampler, whole_number
 from texunit.descriptors.state import ImageState
-from texunit.errors import ArgumentError, DescriptorError, FormatError
+from texunit.errors import ArgumentError, DescriptorError, FileError, FormatError
 from texunit.formats import arrays
+from texunit.formats.equations import LINEAR
 from texunit.formats.kinds import KINDS, full_chain, kind_named
 from texunit.formats.table import FORMATS, format_named
 from texunit.formats.texture import Texture
@@ -99,16 +101,54 @@ class Image:
         format: str | None = None,
         mips: bool = False,
         target: str = DEFAULT_TARGET,
+        shape: Sequence[int] | None = None,
+        max_bytes: int | None = None,
     ) -> Image:
         """Read a file with all its levels, layers and faces; or several files as a cube or as layers.
 
         PNG and JPEG open as UNORM: `format` asks for sRGB. `mips=True` generates levels if the file has only one.
+        With `shape` (texels, slowest axis first) and `format`, the file is raw texels. `max_bytes` is the limit on
+        decoded texels, 8 GiB if left out.
         """
         from texunit import files
 
         own_kind = None if kind is None else kind_named(kind)
         own_format, own_target = None if format is None else format_named(format), target_named(target)
-        return cls._from_texture(files.read(path, kind=own_kind, format=own_format), mips, own_target.name)
+        own_target.require_images()
+        limit = files.MAX_BYTES if max_bytes is None else whole_number("max_bytes", max_bytes, 1, 2**64)
+        if shape is None:
+            texture = files.read(path, kind=own_kind, format=own_format, max_bytes=limit)
+        elif format is not None and isinstance(path, str | os.PathLike):
+            texture = files.read_raw(path, shape, format, kind=own_kind, max_bytes=limit)
+        else:
+            raise ArgumentError("shape is for one file of raw texels, and needs format")
+        try:
+            sizes = {name: getattr(texture, name) for name in ("width", "height", "depth", "layers")}
+            padded = states.allocated(texture.kind, texture.format, own_target, 1, **sizes).layout.size
+            if padded > max(limit, files.MAX_BYTES):  # narrow rows grow up to 256 times
+                raise DescriptorError(f"with its rows padded it takes {padded:,} bytes; if so, raise max_bytes")
+            return cls._from_texture(texture, mips, own_target.name)
+        except DescriptorError as error:
+            raise FileError(f"cannot open {path}: {error}") from None
+
+    @classmethod
+    def from_descriptor(
+        cls,
+        words: Any,
+        memory: Any,
+        *,
+        kind: str | None = None,
+        target: str = DEFAULT_TARGET,
+        gb_addr_config: int | None = None,
+    ) -> Image:
+        """The image that AMD descriptor words describe, linear or tiled, in place on `memory`.
+
+        words: an image (8 or 12 dwords), a typed buffer (4 or 12), or a whole HIP texture object.
+        memory: any buffer that starts at the descriptor's base address. It is not copied, and stores write to it.
+        kind: settles what the words cannot: six faces are a "CM" unless this says "CMa".
+        gb_addr_config: the chip's register of that name, on which some tilings depend; by default the target's usual.
+        """
+        return cls(*foreign.borrowed(words, memory, kind, target, gb_addr_config))
 
     @classmethod
     def _from_texture(cls, texture: Texture, mips: bool, target: str) -> Image:
@@ -164,6 +204,13 @@ class Image:
             self._state, format=format, swizzle=swizzle, kind=kind, min_lod=min_lod, perf_mod=perf_mod, **ranges
         )
         return Image(state, self._memory)
+
+    def retiled(self, tiling: str = "optimal", *, gb_addr_config: int | None = None) -> Image:
+        """A copy whose memory is in one of AMD's tilings: "64KB_R_X" and so on, "linear", or what ROCr would choose."""
+        copy = self._zeroed(foreign.retiled(self._state, tiling, gb_addr_config))
+        for level in range(self.levels):
+            whole_levels.write(copy._state, copy._memory, level, whole_levels.read(self._state, self._memory, level))
+        return copy
 
     def to_array(self, level: int = 0) -> NDArray[Any]:
         """A copy of a level's stored values, shaped as `from_array` takes them. One channel has no axis of its own."""
@@ -225,11 +272,17 @@ class Image:
         """The bytes, in the target's layout; not a copy."""
         return self._memory.view()
 
+    @property
+    def words(self) -> tuple[int, ...]:
+        """The AMD descriptor of `memory`: ROCm's 12 dwords at base address 0, or those that the image was made from."""
+        return encode(self._state)
+
     def __repr__(self) -> str:
         kind = KINDS[self.kind]
         facts = [self.kind, "×".join(map(str, self._state.extent()[: kind.axes])), self.format]
         facts += [f"layers={self.layers}"] * kind.layered + [f"levels={self.levels}"] * (self.levels > 1)
         facts += [f"swizzle={self.swizzle}"] * (self.swizzle != "rgba")
+        facts += [self._state.tiling] * (self._state.tiling != LINEAR)
         return f"<Image {' '.join(facts)} on {self.target}>"
 
     def __reduce__(self) -> tuple[type[Image], tuple[ImageState, NDArray[np.uint8]]]:

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import texunit as tu
 from tests.files import samples
 from tests.files.samples import RGBA8, random_texture
 from texunit import files
@@ -96,7 +97,7 @@ def main(cases, first=0):
             faulthandler.dump_traceback_later(SECONDS_CAP, exit=True)
             start = time.process_time()
             try:
-                files.read(path, max_bytes=MAX_BYTES)
+                tu.Image.open(path, max_bytes=MAX_BYTES)
                 outcomes["images"] += 1
             except FileError as error:
                 failed = "do not fit in memory" in str(error) or str(path) not in str(error)

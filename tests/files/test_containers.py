@@ -82,6 +82,13 @@ def test_eac_agrees_with_an_eight_bit_decoder(read_bytes):
     assert np.array_equal(read_bytes(ktx2(blocks, 155, 64, 64)).levels[0][0] >> 8, theirs)
 
 
+def test_punched_through_etc2_texels_are_transparent_black(read_bytes):
+    pytest.importorskip("texture2ddecoder")
+    # A grey block that is not opaque; its first texel has index 2, and the others index 0.
+    texels = read_bytes(ktx2(bytes([0x80, 0x80, 0x80, 0, 0, 1, 0, 0]), 149, 4, 4)).levels[0][0]
+    assert texels[0, :2].tolist() == [[0, 0, 0, 0], [132, 132, 132, 255]]
+
+
 def test_astc_blocks_of_one_colour(read_bytes):
     pytest.importorskip("astc_encoder")
     blocks = b"".join(b"\xfc\xfd" + b"\xff" * 6 + struct.pack("<4H", red * 257, 0, 0, 0xFFFF) for red in (10, 20))

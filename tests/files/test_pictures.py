@@ -173,10 +173,16 @@ class TestTiff:
     @pytest.mark.parametrize("options", [{}, {"imagej": True}, {"imagej": True, "truncate": True}, {"truncate": True}])
     def test_a_stack_is_a_volume_or_an_array(self, read_bytes, tiff, options):
         stack = NOISE.reshape(2, 10, 7)
-        content = tiff(stack, photometric="minisblack", **options)
+        content = tiff(stack, photometric="minisblack", metadata={"axes": "ZYX"}, **options)
         volume = read_bytes(content)
         assert (volume.kind.name, volume.swizzle, volume.levels[0][..., 0].tolist()) == ("3D", "rrr1", stack.tolist())
         assert read_bytes(content, kind=KINDS["2Da"]).layers == 2
+
+    def test_the_channels_of_a_hyperstack_are_not_slices(self, read_bytes, tiff):
+        stack = NOISE.reshape(2, 2, 5, 7)
+        texture = read_bytes(tiff(stack, imagej=True, metadata={"axes": "ZCYX"}))
+        assert texture.swizzle == "rgba"
+        assert np.array_equal(texture.levels[0], np.moveaxis(stack, 1, -1))
 
     def test_pages_that_halve_are_levels(self, read_bytes, tiff):
         levels = [NOISE, NOISE[:2, :3], NOISE[:1, :1]]

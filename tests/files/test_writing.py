@@ -49,7 +49,7 @@ def test_every_format_is_read_back_whole_or_refused(saved, suffix):
 @pytest.mark.parametrize("suffix", [".ktx2", ".dds"])
 @pytest.mark.parametrize("kind", IMAGE_KINDS)
 def test_every_kind_keeps_its_levels_layers_and_faces(saved, suffix, kind):
-    for format in (RGBA8, "R16_SFLOAT", "BC3_UNORM_BLOCK"):
+    for format in (RGBA8, "R16_SFLOAT", *["BC3_UNORM_BLOCK"] * (KINDS[kind].axes > 1)):
         texture = random_texture(format, kind, levels=4)
         assert facts(files.read(saved(texture, suffix))) == facts(texture)
 

@@ -39,7 +39,10 @@ def _decode_etc2(codec: Codec, blocks: Blocks) -> NDArray[Any]:
     slices, rows, columns, _ = blocks.shape
     decode = getattr(optional("texture2ddecoder", codec.name), _ETC2_FUNCTIONS[codec.name.split("_")[1]])
     bgra = np.frombuffer(decode(blocks.tobytes(), 4 * columns, 4 * slices * rows), np.uint8)
-    return bgra.reshape(-1, 4).take([2, 1, 0, 3], axis=1)
+    rgba = bgra.reshape(-1, 4).take([2, 1, 0, 3], axis=1)
+    if "A1_" in codec.name:  # a punched-through texel is black, but the library leaves it its colour
+        rgba[rgba[:, 3] == 0] = 0
+    return rgba
 
 
 def _decode_astc(codec: Codec, blocks: Blocks) -> NDArray[Any]:

@@ -40,6 +40,8 @@ class Stored:
             raise FileError(f"its header gives an empty size, {extent}×{self.slices}")
         if self.kind.cube and self.width != self.height:
             raise FileError(f"its header gives cube faces of {extent}, which are not square")
+        if self.kind.axes == 1 and self._element[1] > 1:
+            raise FileError(f"its header gives a 1D image the block format {self.format}")
         most = full_chain(self.width, self.height, self.slices if self.kind.axes == 3 else 1)
         if self.levels > most:
             raise FileError(f"its header gives {self.levels} levels, but a size of {extent} has at most {most}")

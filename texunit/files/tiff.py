@@ -42,6 +42,9 @@ def read(source: Source) -> Texture:
         notes = json.loads(first.description) if _KIND_NOTE in first.description else {}
         kind = KINDS.get(notes.get(_KIND_NOTE, ""))
         grey = _CHANNELS_NOTE not in notes and (first.samplesperpixel == 1 or any(first.extrasamples))
+        if 1 < (planes := _channel_pages(file)) <= 4:
+            stack, grey = np.concatenate(arrays)[..., 0], False
+            arrays = [np.moveaxis(stack.reshape(-1, planes, *stack.shape[1:]), 1, -1)]
         arrays = [upright(array, first.tags.valueof(_ORIENTATION_TAG)) for array in arrays]
     textures = [from_pictures(array, grey=grey, stack="3D") for array in arrays]
     source.warn_if_rounded(arrays[0])
@@ -83,6 +86,11 @@ def _frames_without_pages(file: Any) -> int:
     if len(file.pages) == 1 and file.is_shaped and '"truncated"' in file.pages[0].description:
         return max(1, int(math.prod(json.loads(file.pages[0].description)["shape"]) // file.pages[0].size))
     return 1
+
+
+def _channel_pages(file: Any) -> int:
+    """An ImageJ hyperstack gives each channel of a slice a page of its own."""
+    return int(file.imagej_metadata.get("channels", 1)) if file.is_imagej and file.pages[0].samplesperpixel == 1 else 1
 
 
 def _checked_bytes(source: Source, page: Any) -> int:

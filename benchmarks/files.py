@@ -1,0 +1,51 @@
+"""Opening 4096² texture files, each beside the fastest other way to get its texels."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+from PIL import Image as Pillow
+
+import texunit as tu
+
+SIDE = 4096
+ROUNDS = 3
+
+
+def cpu_seconds(job: Callable[[], object]) -> float:
+    start = time.process_time()
+    job()
+    return time.process_time() - start
+
+
+def main() -> None:
+    random = np.random.default_rng(0)
+    ramp = np.add.outer(np.arange(SIDE), np.arange(SIDE))[..., None] * [1, 3, 5, 7]
+    deep = (ramp + random.integers(0, 256, ramp.shape)).astype(np.uint16)  # grain, as in a photograph
+    blocks = random.integers(0, 256, (SIDE // 4, SIDE // 4, 16), np.uint8)
+    bc7 = tu.Image.from_array(blocks, format="BC7_UNORM_BLOCK")
+    with tempfile.TemporaryDirectory() as folder:
+        dds, ktx2, png8, png16 = (Path(folder, name) for name in ("a.dds", "a.ktx2", "8.png", "16.png"))
+        bc7.save(dds)
+        bc7.save(ktx2)
+        png8.write_bytes(imagecodecs.png_encode((deep >> 8).astype(np.uint8), level=1))
+        png16.write_bytes(imagecodecs.png_encode(deep, level=1))
+        rows = [
+            ("BC7 DDS", dds, "reading the bytes", dds.read_bytes),
+            ("BC7 KTX2", ktx2, "reading the bytes", ktx2.read_bytes),
+            ("RGBA8 PNG", png8, "Pillow", lambda: np.asarray(Pillow.open(png8))),
+            ("RGBA16 PNG", png16, "libpng", lambda: imagecodecs.png_decode(png16.read_bytes())),
+        ]
+        print("| file | `Image.open`, ms | peer | its ms | ratio |\n|---|---|---|---|---|")
+        for name, path, peer, job in rows:
+            rounds = [(cpu_seconds(partial(tu.Image.open, path)), cpu_seconds(job)) for _ in range(ROUNDS)]
+            ours, theirs = np.min(rounds, axis=0)
+            print(f"| {name} | {1000 * ours:.0f} | {peer} | {1000 * theirs:.0f} | {ours / theirs:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
