@@ -1,5 +1,7 @@
 """The check that hardware never makes: is this the kind of descriptor that the instruction reads?"""
 
+from texunit.descriptors.reading import NAMES
+from texunit.descriptors.report import identify
 from texunit.descriptors.sampler import Sampler
 from texunit.errors import DescriptorKindError
 from texunit.formats.kinds import KINDS, Kind
@@ -30,10 +32,15 @@ def on_a_gpu(expected: Kind, given: Kind) -> str:
 
 def wrong_kind(name: str, expected: Kind, given_name: str, cure: str) -> DescriptorKindError:
     given = KINDS[given_name]
+    descriptors = f"It reads {NAMES[_descriptor(expected)]}, not {NAMES[_descriptor(given)]}. "
     return DescriptorKindError(
         f"{name} takes a {expected.meaning} ({expected.name}), but was given a {given.meaning} ({given.name}). "
-        f"On a GPU, {on_a_gpu(expected, given)}. {cure}"
+        f"{descriptors * (expected.buffer != given.buffer)}On a GPU, {on_a_gpu(expected, given)}. {cure}"
     )
+
+
+def _descriptor(kind: Kind) -> str:
+    return "buffer" if kind.buffer else "image"
 
 
 def not_an_image(name: str, given: object, expected: Kind | None = None) -> Exception:
@@ -43,6 +50,14 @@ def not_an_image(name: str, given: object, expected: Kind | None = None) -> Exce
             f"{name} takes {wanted} first, but was given a sampler. On a GPU, {_NO_SUCH_DESCRIPTOR}. "
             f"Pass the image first: {name}(image, ...)."
         )
+    if found := identify(given):
+        needed = _descriptor(expected) if expected else "image"
+        cure = "Words hold no texels: pass Image.from_descriptor(words, memory)."
+        if found == "sampler":
+            cure = f"On a GPU, {_NO_SUCH_DESCRIPTOR}. Were the image and the sampler swapped?"
+        elif found != needed:
+            cure = f"It reads {NAMES[needed]}; on a GPU, {_BUFFER_MIX_UP}. {cure}"
+        return DescriptorKindError(f"{name} takes {wanted} first, but was given the words of {NAMES[found]}. {cure}")
     return DescriptorKindError(
         f"{name} takes {wanted} first, but was given {type(given).__name__}. Make an image with Image.from_array, "
         "Image.open or, from descriptor words, Image.from_descriptor."
@@ -55,6 +70,11 @@ def not_a_sampler(name: str, given: object, image_kind: str | None) -> Exception
             f"{name} takes a sampler second, but was given an image ({image_kind}). On a GPU, {_NO_SUCH_DESCRIPTOR}. "
             f"Call {name}(image, sampler, ...)."
         )
+    if found := identify(given):
+        cure = f"On a GPU, {_NO_SUCH_DESCRIPTOR}. Were the image and the sampler swapped?"
+        if found == "sampler":
+            cure = "Pass descriptors.decode_sampler(words, target)."
+        return DescriptorKindError(f"{name} takes a Sampler second, but was given the words of {NAMES[found]}. {cure}")
     return DescriptorKindError(
         f"{name} takes a sampler second, but was given {type(given).__name__}. "
         "Make one with Sampler(...) or, from descriptor words, descriptors.decode_sampler."

@@ -19,13 +19,13 @@ def encode(state: Any, target: str | None = None) -> Words:
 
     What was decoded comes back as long as it was, with its unknown bits. `target` defaults to the image's.
     """
-    state = getattr(state, "state", state)
+    state = getattr(state, "_state", state)  # of an `Image`, which lives above this package
     if isinstance(state, ImageState):
         return _encode_image(state, target or state.target)
     if isinstance(state, Sampler):
         return _encode_sampler(state, target or (state.origin.target if state.origin else DEFAULT_TARGET))
     if isinstance(state, tuple | list) and len(state) == 2 and isinstance(state[1], Sampler):
-        image = getattr(state[0], "state", state[0])
+        image = getattr(state[0], "_state", state[0])
         if isinstance(image, ImageState):
             words, sampler = encode(image, target), encode(state[1], target or image.target)
             if len(words) < SAMPLER_DWORDS.stop:

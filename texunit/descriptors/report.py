@@ -18,7 +18,8 @@ from texunit.descriptors.reading import (
     tagged_as,
 )
 from texunit.descriptors.registers import DWORDS, Register, Words, register
-from texunit.errors import DescriptorError, DescriptorKindError
+from texunit.descriptors.words import as_words
+from texunit.errors import DescriptorError, DescriptorKindError, TexunitError
 from texunit.formats.table import FORMATS
 from texunit.targets import DEFAULT_TARGET
 
@@ -89,6 +90,15 @@ def report(words: Words, descriptor: str | None, target: str | None, gb_addr_con
         generation for generation in TYPICAL_TARGETS if not any(reading.on(generation).findings for reading in readings)
     )
     return Report(_taken_as(words, readings, guessed=descriptor is None), readings, fitting, gb_addr_config)
+
+
+def identify(given: Any) -> str | None:
+    """The descriptor that an argument's words are, if it is plainly the words of one."""
+    try:
+        reading = report(as_words(given), None, None).readings[0]
+    except TexunitError:
+        return None
+    return reading.descriptor if reading.gravest < Severity.SUSPECT else None
 
 
 def _readings(words: Words, descriptor: str | None, target: str) -> tuple[Reading, ...]:

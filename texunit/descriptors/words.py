@@ -31,6 +31,8 @@ def as_words(words: Any) -> Words:
     if isinstance(words, bytes | bytearray | memoryview) and memoryview(words).itemsize == 1:
         words = np.frombuffer(bytes(words[: 4 * MOST_WORDS + 4]), np.uint8)
     if isinstance(words, np.ndarray):
+        if words.size > 4 * MOST_WORDS:
+            raise ArgumentError(f"a descriptor has 4, 8 or 12 dwords, not an array of shape {words.shape}")
         words = words.ravel()
         if words.dtype == np.uint8:
             if len(words) % 4:

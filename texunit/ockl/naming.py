@@ -9,7 +9,7 @@ from texunit.calls.fetch import Fetch
 from texunit.calls.instruction import Operation, Texel, instruction
 from texunit.descriptors.sampler import Sampler
 from texunit.formats.kinds import KINDS
-from texunit.image import Image, bound
+from texunit.image import Image, bound, state_of
 from texunit.ockl.preparation import from_texel_corner
 from texunit.ockl.queries import QUERIES
 from texunit.samplers.key import Instruction
@@ -65,6 +65,8 @@ class Name(NamedTuple):
     def checked(self, image: Image) -> Image:
         if not isinstance(image, Image):
             raise kinds.not_an_image(self.whole, image, KINDS[self.kind])
+        if state_of(image).null:  # words of all zeros have no kind
+            return Image.from_descriptor(image.words, None, kind=self.kind, target=image.target)
         if image.kind != self.kind:
             raise kinds.wrong_kind(self.whole, KINDS[self.kind], image.kind, self._cure(image.kind))
         return image
