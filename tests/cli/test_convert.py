@@ -117,6 +117,12 @@ def test_refusals_name_the_cure_and_write_nothing(capsys, arguments, cause):
     assert [path.name for path in Path().iterdir()] == ["in.ktx2"]
 
 
+def test_mips_of_blocks_need_another_format(capsys):
+    files.write("in.dds", random_texture("BC7_UNORM_BLOCK"))
+    assert main(["convert", "in.dds", "out.dds", "--mips"]) == 2
+    assert "uncompressed --format" in capsys.readouterr().err
+
+
 def test_long_work_reports_progress_and_short_work_is_quiet(capsys, monkeypatch):
     with progress.Progress():
         pass

@@ -53,6 +53,8 @@ def main(argv: Sequence[str]) -> int:
         if format != texture.format:
             texture = _converted(texture, format, target, progress)
         if options.mips and len(texture.levels) == 1:
+            if format.compressed:
+                raise FormatError(f"mips of {format.name} would need an encoder: add an uncompressed --format")
             progress.doing = "making mips"
             texture = Image._from_texture(texture, True, _EXACT_TARGET)._texture()
         progress.doing = f"writing {options.output}"

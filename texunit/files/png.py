@@ -2,7 +2,8 @@
 
 import struct
 import zlib
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from texunit.formats.texture import Texture
 _HEADER = struct.Struct(">IIBBxxB")  # width, height, bits, colour type, interlaced
 _GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
 _CHANNELS = {_GREY: 1, _RGB: 3, _PALETTE: 1, _GREY_ALPHA: 2, _RGBA: 4}
-# Pillow's mode, and the raw modes whose results, interleaved, are the big-endian bytes of a 16-bit pixel.
+# Pillow's 8-bit mode, and the raw modes that give a 16-bit pixel: all its bytes at once, or the high and the low ones.
 _DEEP_MODES = {
     _GREY: ("LA", ("LA",)),
     _GREY_ALPHA: ("RGBA", ("RGBA",)),
@@ -46,15 +47,15 @@ def read(source: Source) -> Texture:
     if not width or not height:
         raise FileError("it holds no texels")
     source.admit(width * height * (4 if colour in (_RGB, _PALETTE) else channels) * divide_up(bits, 8))
-    deflated = b"".join(chunks.pop(b"IDAT", ()))
-    _check_length(deflated, _filtered_bytes(width, height, bits * channels, interlaced))
+    rows = _inflated(b"".join(chunks.pop(b"IDAT", ())), _filtered_bytes(width, height, bits * channels, interlaced))
     if bits == 16:
         if chunks[b"acTL"]:
             raise FileError("a 16-bit animation cannot be read exactly; save each frame as a file")
-        pixels = _deep_pixels(deflated, width, height, colour, interlaced)
+        pixels = _deep_pixels(rows, width, height, colour, interlaced)
         if chunks[b"eXIf"]:
             pixels = pictures.upright(pixels, pictures.orientation_of(chunks[b"eXIf"][0]))
     else:
+        deque(rows, maxlen=0)  # only to count them
         pixels = pictures.decode(source, "PNG")
     if colour in (_GREY, _RGB) and chunks[b"tRNS"] and len(pixels) == 1:
         return from_pictures(_keyed(pixels[..., :channels], chunks[b"tRNS"][0], bits))
@@ -83,26 +84,32 @@ def _filtered_bytes(width: int, height: int, pixel_bits: int, interlaced: int) -
     return sum(rows * (1 + divide_up(columns * pixel_bits, 8)) for columns, rows in extents if columns > 0)
 
 
-def _check_length(deflated: bytes, needed: int) -> None:
-    """Inflate and discard, so that no picture is allocated for rows that are not there."""
+def _inflated(deflated: bytes, needed: int) -> Iterator[bytes]:
+    """Piece by piece, so that no picture is allocated for rows that are not there."""
     inflater, found = zlib.decompressobj(), 0
-    with decoding("PNG data"):
-        for start in range(0, len(deflated), _PIECE):
-            found += len(inflater.decompress(deflated[start : start + _PIECE], needed - found))
-            if found >= needed or inflater.eof:
-                break
+    for start in range(0, len(deflated), _PIECE):
+        with decoding("PNG data"):
+            piece = inflater.decompress(deflated[start : start + _PIECE], needed - found)
+        found += len(piece)
+        yield piece
+        if found >= needed or inflater.eof:
+            break
     if found < needed:
         raise FileError(f"it is truncated: its rows take {needed:,} bytes, but it holds {found:,}")
 
 
-def _deep_pixels(deflated: bytes, width: int, height: int, colour: int, interlaced: int) -> NDArray[Any]:
+def _deep_pixels(rows: Iterator[bytes], width: int, height: int, colour: int, interlaced: int) -> NDArray[Any]:
+    stored = zlib.compress(b"".join(rows), level=0)  # Pillow takes only a zlib stream, and may pass over it twice
     with decoding("PNG data"):
         mode, raw_modes = _DEEP_MODES[colour]
         parts = [
-            np.asarray(Image.frombytes(mode, (width, height), deflated, "zip", raw_mode, interlaced))
-            for raw_mode in raw_modes
+            np.asarray(Image.frombytes(mode, (width, height), stored, "zip", raw, interlaced)) for raw in raw_modes
         ]
-    return np.stack(parts, axis=-1).reshape(1, height, width, -1).view(">u2").astype(np.uint16)
+    if len(parts) == 1:
+        return parts[0].view(">u2").astype(np.uint16)[None]
+    pixels: NDArray[np.uint16] = np.left_shift(parts[0], 8, dtype=np.uint16)
+    pixels |= parts[1]
+    return pixels[None]
 
 
 def _keyed(pixels: NDArray[Any], key: bytes, bits: int) -> NDArray[Any]:
