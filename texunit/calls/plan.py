@@ -8,10 +8,12 @@ from texunit.descriptors.sampler import Sampler
 from texunit.descriptors.state import ImageState
 from texunit.errors import DescriptorError, FormatError
 from texunit.formats import offsets
+from texunit.formats.blocks import as_decoded_by
 from texunit.formats.table import FORMATS
 from texunit.lanes.kernel import Kernel
 from texunit.lanes.program import Program, Traced
 from texunit.lanes.values import Value
+from texunit.samplers.access import store_element
 from texunit.samplers.arithmetics import ARITHMETICS
 from texunit.samplers.key import EXTENTS, Instruction, Key
 from texunit.samplers.modes import ADDRESS_MODES
@@ -24,11 +26,11 @@ _WIDEST_PAIRED_TEXEL = 8  # bytes; wider ones fill a load on their own
 
 def key_for(instruction: Instruction, state: ImageState, sampler: Sampler | None) -> Key:
     """Raises where the target cannot do this."""
-    layout, format = state.layout, FORMATS[state.format]
+    layout, arithmetic = state.layout, TARGETS[state.target].arithmetic
     key = Key(
         instruction,
-        TARGETS[state.target].arithmetic,
-        format,
+        arithmetic,
+        as_decoded_by(ARITHMETICS[arithmetic].palettes, FORMATS[state.format]),
         state.swizzle,
         layout.equation,
         layout.stride,
@@ -85,8 +87,11 @@ def _check(key: Key, state: ImageState) -> None:
             f"{name} needs the {min(lacking)} instruction, which {target.name} lacks: "
             "use a plain sample or loads there, or another target"
         )
-    if format.compressed and instruction.texel != "words":
-        raise FormatError(f"{name} cannot decode {format.name}")
+    if format.compressed and operation == "store" and instruction.body is not store_element:
+        raise FormatError(
+            f"{name} cannot store a texel to {format.name}, since no GPU encodes blocks: store whole blocks through "
+            f'image.view(format="{"R32G32" if format.bytes == 8 else "R32G32B32A32"}_UINT")'
+        )
     if not format.integer:
         return
     if instruction.texel == "half4" or instruction.takes("reference"):

@@ -27,8 +27,8 @@ def bit_field(word: Value, offset: int, bits: int, signed: bool = False) -> Valu
 
 
 @cache
-def _srgb_table(parity: int, single: bool) -> Table:
-    return Table.of(srgb.half_steps()[parity::2], F32 if single else F64)
+def _srgb_table(parity: int, single: bool, codes: int = srgb.CODES) -> Table:
+    return Table.of(srgb.half_steps(codes)[parity::2], F32 if single else F64)
 
 
 def srgb_to_linear(code: Value) -> Value:
@@ -48,7 +48,7 @@ def decode(channel: Channel, stored: Value) -> Value:
         case "SNORM":
             return maximum(stored.to(F32) / channel.maximum, -1)
         case "SRGB":
-            return _srgb_table(0, True)[stored]
+            return _srgb_table(0, True, channel.maximum + 1)[stored]
         case "SFLOAT":
             return stored.view(F32) if channel.bits == 32 else small_floats.widen_half(stored)
         case "UFLOAT":

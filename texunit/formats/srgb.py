@@ -22,11 +22,11 @@ def encode(linear: ArrayLike) -> NDArray[np.float64]:
 
 
 @cache
-def half_steps() -> NDArray[np.float64]:
-    """Linear light at each 8-bit code (even entries) and halfway to the next (odd entries).
+def half_steps(codes: int = CODES) -> NDArray[np.float64]:
+    """Linear light at each code (even entries) and halfway to the next (odd entries).
 
     Cut to 10 digits, so that the last bit of the platform's `pow` cannot reach a generated mip.
     """
     digits = decimal.Context(prec=10)
-    exact = decode(np.arange(2 * CODES) / (2 * (CODES - 1)))
+    exact = decode(np.arange(2 * codes) / (2 * (codes - 1)))
     return np.array([float(digits.create_decimal_from_float(value)) for value in exact.tolist()])

@@ -20,6 +20,7 @@ class Channel:
     numeric: Numeric
     bits: int
     offset: int = 0  # of its lowest bit in the little-endian texel
+    steps: int | None = None  # the integer that stands for 1, where a decoded block has another than all ones
 
     @property
     def integer(self) -> bool:
@@ -37,7 +38,7 @@ class Channel:
     @property
     def maximum(self) -> int:
         """The largest stored integer."""
-        return (1 << self.bits - self.signed) - 1
+        return self.steps or (1 << self.bits - self.signed) - 1
 
 
 @dataclass(frozen=True)

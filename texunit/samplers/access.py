@@ -68,16 +68,23 @@ def store(key: Key, arguments: Arguments, observer: Observer) -> Traced:
 
 def load_element(key: Key, arguments: Arguments, observer: Observer) -> Traced:
     """The words of an element as they are; 0 out of range."""
-    found = locate(key, arguments)
+    found = _locate_element(key, arguments)
     words = [select(found.inside, word, 0) for word in found.level.words(found.place)]
     found.note(observer, words, [], [])
     return Traced(words)
 
 
 def store_element(key: Key, arguments: Arguments, observer: Observer) -> Traced:
-    found = locate(key, arguments)
+    found = _locate_element(key, arguments)
     found.note(observer, arguments["pixel"], [], [])
     return _written(key, found, arguments["pixel"])
+
+
+def _locate_element(key: Key, arguments: Arguments) -> Located:
+    """In a compressed format the coordinates count blocks."""
+    coord = arguments["coord"]
+    texel = [index * size for index, size in zip(coord, key.format.block, strict=False)]
+    return locate(key, {**arguments, "coord": texel + coord[2:]})
 
 
 def _written(key: Key, found: Located, words: list[Value]) -> Traced:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from texunit.formats import channels
+from texunit.formats.blocks import Palettes
 from texunit.formats.small_floats import Rounding
 from texunit.formats.table import Channel, Format
 from texunit.lanes.maths import clamp, flush, is_nan, nan_to_zero
@@ -38,6 +39,7 @@ class Arithmetic(ABC):
     whole: int | float  # the fraction, or share, that stands for 1
     nan_bits = 0x7FC00000  # what filtering gives for NaN
     store_rounding: Rounding = "even"  # to small floats
+    palettes = Palettes()  # how BC1 to BC5 are rounded
 
     def adapt(self, key: Key) -> Key:
         """The state as the hardware takes it."""

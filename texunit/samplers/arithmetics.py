@@ -5,4 +5,9 @@ from texunit.samplers.arithmetic import Arithmetic
 from texunit.samplers.hopper import Hopper
 from texunit.samplers.ideal import Ideal
 
-ARITHMETICS: dict[str, Arithmetic] = {"rdna3": Rdna(), "rdna4": Rdna(), "hopper": Hopper(), "ideal": Ideal()}
+ARITHMETICS: dict[str, Arithmetic] = {
+    "rdna3": Rdna(finer_first=False),
+    "rdna4": Rdna(finer_first=True),
+    "hopper": Hopper(),
+    "ideal": Ideal(),
+}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from texunit.formats import channels
+from texunit.formats.blocks import BlockFormat
 from texunit.formats.offsets import TEXELS, Offsets
 from texunit.lanes.maths import any_of
 from texunit.lanes.memory import WORD, gather, last_offset
@@ -23,7 +24,10 @@ class Level:
         self._offsets = Offsets(key.stride or key.format.bytes, key.equation, key.wide, number)
 
     def offset(self, place: Place) -> Value:
+        """Of the element that holds the texel."""
         x, y, z = place
+        if self.key.format.compressed:
+            x, y = x >> 2, y >> 2
         return self._offsets.of(x, y, z + given("base_slice"))
 
     def words(self, place: Place) -> list[Value]:
@@ -31,6 +35,8 @@ class Level:
 
     def stored(self, place: Place, words: Sequence[Value]) -> list[Value]:
         """The stored channels of the texel at `place`, from the words of its element."""
+        if isinstance(self.key.format, BlockFormat):
+            return self.key.format.texel(words, _in_block(place))
         return channels.unpack(self.key.format, words)
 
     def paired_words(self, places: Sequence[Place], second_matters: Value) -> list[list[Value]]:
@@ -50,6 +56,10 @@ class Level:
         usual = {"border": no, "out_of_range": no, "corner": no, "live": ~no, "weight": constant(1, F64)}
         place = [each.view(I32) for each in place]
         observer.note("tap", level=self.number, texel=place, offset=self.offset(place).to(U64), **usual | facts)
+
+
+def _in_block(place: Place) -> Value:
+    return (place[1] & 3) << 2 | place[0] & 3
 
 
 def _halved(words: list[Value], size: int) -> list[Value]:

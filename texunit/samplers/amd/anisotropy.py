@@ -119,13 +119,12 @@ def _moved(coordinate: Value, offset: Value) -> Value:
     return select(offset == 0, coordinate, (sum * top * 2.0**-23).to(F32))
 
 
-def blend(reader: Reader, coordinates: list[Value], detail: Detail) -> list[Value]:
+def blend(reader: Reader, coordinates: list[Value], detail: Detail, each_filter: list[filters.Filter]) -> list[Value]:
     _, count, step = detail.anisotropy
     spread = binade(count.to(F64))
     whole = 128 << normalised(2 * count - 1)[0]
     even_share = floor_divide(whole, count)
     favoured = whole - even_share * count  # that many probes in the middle weigh one more
-    each_filter = [filters.filter_for(channel, index) for index, channel in enumerate(reader.channels)]
 
     def probe(index: Value, states: list[list[Value]]) -> list[list[Value]]:
         from_middle = 2 * index + 1 - count  # in half steps

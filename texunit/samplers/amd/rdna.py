@@ -11,7 +11,7 @@ from texunit.formats.table import Channel, Format
 from texunit.lanes.maths import flush, nearest_int, total
 from texunit.lanes.memory import Table
 from texunit.lanes.values import F32, F64, I32, Value, constant, floor, select
-from texunit.samplers.amd import anisotropy, filters, lod
+from texunit.samplers.amd import anisotropy, blocks, filters, lod
 from texunit.samplers.arithmetic import Arithmetic, Detail, Position
 from texunit.samplers.footprint import Footprint, Reader, Tap
 from texunit.samplers.key import Arguments, Key
@@ -30,6 +30,10 @@ class Rdna(Arithmetic):
     whole = WHOLE
     nan_bits = filters.NAN_BITS
     store_rounding: Rounding = "zero"  # inferred from the documented rule for half results
+    palettes = blocks.RdnaPalettes()
+
+    def __init__(self, *, finer_first: bool) -> None:
+        self.finer_first = finer_first  # which of two levels of BC4 or BC5 enters the sum first
 
     def adapt(self, key: Key) -> Key:
         return replace(super().adapt(key), anisotropic=key.anisotropic and not key.kind.cube)
@@ -80,6 +84,8 @@ class Rdna(Arithmetic):
         return weights * len(slices), [weight * part.to(F64) / WHOLE**4 for part in slices for weight in quad]
 
     def load(self, channel: Channel, stored: Value) -> Value:
+        if channel.steps:
+            return blocks.ramp_value(channel, stored)
         return _srgb_table()[stored] if channel.numeric == "SRGB" else channels.decode(channel, stored)
 
     def admit(self, channel: Channel, stored: Value) -> Value:
@@ -91,7 +97,7 @@ class Rdna(Arithmetic):
 
     def unfiltered(self, channel: Channel, value: Value) -> Value:
         if channel.normalized or channel.integer:
-            return channels.decode(channel, value)
+            return self.load(channel, value)
         return value if channel.numeric == "SRGB" else self.canonical(flush(value))
 
     def gathered(self, channel: Channel, index: int, quad: list[Tap]) -> list[Value]:
@@ -104,10 +110,16 @@ class Rdna(Arithmetic):
         return [select(tap.corner, corner, texel) for tap, texel in zip(quad, texels, strict=True)]
 
     def blend(self, reader: Reader, footprints: list[Footprint]) -> list[Value]:
-        return [filters.filter_for(each, index).sample(footprints) for index, each in enumerate(reader.channels)]
+        return [each.sample(footprints) for each in self._filters(reader)]
 
     def blend_probes(self, reader: Reader, coordinates: list[Value], detail: Detail) -> list[Value]:
-        return anisotropy.blend(reader, coordinates, detail)
+        return anisotropy.blend(reader, coordinates, detail, self._filters(reader))
+
+    def _filters(self, reader: Reader) -> list[filters.Filter]:
+        return [
+            blocks.RampFilter(each, index, self.finer_first) if each.steps else filters.filter_for(each, index)
+            for index, each in enumerate(reader.channels)
+        ]
 
     def half_rounding(self, format: Format) -> Rounding:
         return "zero" if format.channels[0].bits == 32 else "even"

@@ -34,7 +34,7 @@ from texunit.lanes.values import (
 )
 from texunit.samplers.arithmetic import Arithmetic, Detail, Position
 from texunit.samplers.footprint import QUAD, Footprint, Reader, Tap
-from texunit.samplers.hopper import anisotropy, directions, filters, lod, tables
+from texunit.samplers.hopper import anisotropy, blocks, directions, filters, lod, tables
 from texunit.samplers.key import Arguments, Key, given
 from texunit.samplers.levels import WHOLE
 from texunit.samplers.texels import Level
@@ -45,6 +45,7 @@ _COORDINATE_BITS = 21  # after the point; large textures get one or two more
 class Hopper(Arithmetic):
     whole = WHOLE
     nan_bits = filters.NAN_BITS[32]
+    palettes = blocks.HopperPalettes()
 
     def adapt(self, key: Key) -> Key:
         address, kind = key.address, key.kind
@@ -68,7 +69,8 @@ class Hopper(Arithmetic):
         return format.channels
 
     def absent_alpha(self, format: Format) -> int:
-        return int(len(format.channels) == 3)
+        """BC6H, the only format of three halves, is recorded with 0."""
+        return int(len(format.channels) == 3 and format.channels[0].numeric != "SFLOAT")
 
     def layer(self, coordinate: Value) -> Value:
         """Read as unsigned, so a negative layer is the last."""

@@ -1,0 +1,6 @@
+"""BC1 to BC7: one texel out of a 4×4 block, on lanes."""
+
+from texunit.formats.blocks.format import BlockFormat, as_decoded_by
+from texunit.formats.blocks.palettes import Palettes
+
+__all__ = ["BlockFormat", "Palettes", "as_decoded_by"]

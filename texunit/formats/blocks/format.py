@@ -1,0 +1,75 @@
+"""A block format as one target decodes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+from texunit.formats.blocks import bc6h, bc7
+from texunit.formats.blocks.palettes import Palettes, colour_channels, colours, listed_alpha, ramp
+from texunit.formats.table import FORMATS, Channel, Format
+from texunit.lanes.values import Value
+
+
+@dataclass(frozen=True)
+class BlockFormat(Format):
+    """Its channels have the target's precision, and their offsets are those in a texel of `decoded`."""
+
+    palettes: Palettes = field(kw_only=True)
+
+    __hash__ = Format.__hash__
+
+    @cached_property
+    def decoded(self) -> Format:
+        """The uncompressed format that holds the same texels. Where the table has it, the two share their kernels."""
+        end = self.channels[-1].offset + self.channels[-1].bits
+        own = Format(f"decoded {self.name}", 2 if end <= 16 else 4 if end <= 32 else 8, self.channels, self.selects)
+        return next((each for each in FORMATS.values() if replace(own, name=each.name) == each), own)
+
+    def texel(self, words: Sequence[Value], number: Value) -> list[Value]:
+        """The stored channels of the block's texel 4 * y + x."""
+        palettes, channels = self.palettes, self.channels
+        match _family(self):
+            case "BC1":
+                return colours(palettes, words, number, may_cut_out=True)[: len(channels)]
+            case "BC2":
+                return [*colours(palettes, words[2:], number, may_cut_out=False)[:3], listed_alpha(words[:2], number)]
+            case "BC3":
+                alpha = ramp(palettes, channels[3], words[:2], number, alpha=True)
+                return [*colours(palettes, words[2:], number, may_cut_out=False)[:3], alpha]
+            case "BC4" | "BC5":
+                return [ramp(palettes, each, words[2 * at : 2 * at + 2], number) for at, each in enumerate(channels)]
+            case "BC6H":
+                return bc6h.decode(words, number, signed="SFLOAT" in self.name)
+        return bc7.decode(words, number)
+
+
+def _family(format: Format) -> str:
+    return format.name.partition("_")[0]
+
+
+@cache
+def as_decoded_by(palettes: Palettes, format: Format) -> Format:
+    """An uncompressed format stays as it is."""
+    if not format.compressed:
+        return format
+    channels = list(format.channels)
+    if _family(format) in ("BC1", "BC2", "BC3"):
+        channels[:3] = colour_channels(palettes, channels)
+    if _family(format) == "BC3":
+        channels[3] = palettes.alpha_channel(channels[3])
+    if _family(format) in ("BC4", "BC5"):
+        channels = [palettes.ramp_channel(each) for each in channels]
+    return BlockFormat(
+        format.name, format.bytes, _side_by_side(channels), format.selects, block=format.block, palettes=palettes
+    )
+
+
+def _side_by_side(channels: Sequence[Channel]) -> tuple[Channel, ...]:
+    """None lies across two words."""
+    placed, offset = [], 0
+    for channel in channels:
+        if offset % 32 + channel.bits > 32:
+            offset += -offset % 32
+        placed.append(replace(channel, offset=offset))
+        offset += channel.bits
+    return tuple(placed)
