@@ -1,0 +1,191 @@
+"""The device functions as instructions: all that follows from a function's name and the object that it is given."""
+
+import re
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
+
+from texunit.calls import kinds
+from texunit.calls.instruction import Operation, vector
+from texunit.errors import DescriptorKindError
+from texunit.formats.kinds import KINDS, Kind
+from texunit.hip import rocm, surfaces
+from texunit.hip.binding import Binding
+from texunit.hip.descriptions import Texel
+from texunit.lanes.maths import within
+from texunit.lanes.memory import WORD
+from texunit.lanes.program import Traced
+from texunit.lanes.values import F32, I32, U32, select
+from texunit.ockl.preparation import from_texel_corner
+from texunit.samplers import access, pipeline
+from texunit.samplers.key import Arguments, Instruction, Key, Parameter
+from texunit.samplers.observer import Observer
+
+_SHAPES = {
+    "1D": "1D",
+    "2D": "2D",
+    "3D": "3D",
+    "1DLayered": "1Da",
+    "2DLayered": "2Da",
+    "Cubemap": "CM",
+    "CubemapLayered": "CMa",
+}
+_FORMS: dict[str, tuple[str, Operation]] = {
+    "": ("tex", "sample"),
+    "Lod": ("tex", "sample"),
+    "Grad": ("tex", "sample"),
+    "read": ("surf", "load"),
+    "write": ("surf", "store"),
+}
+
+
+class Function(NamedTuple):
+    name: str
+    kind: Kind
+    operation: Operation
+    form: str
+
+    @property
+    def on_surface(self) -> bool:
+        return self.name.startswith("surf")
+
+
+FUNCTIONS = {
+    each.name: each
+    for each in (
+        Function("tex1Dfetch", KINDS["1Db"], "load", "fetch"),
+        Function("tex2Dgather", KINDS["2D"], "gather", "gather"),
+        *(
+            Function(family + shape + form, KINDS[kind], operation, form)
+            for form, (family, operation) in _FORMS.items()
+            for shape, kind in _SHAPES.items()
+        ),
+    )
+}
+
+
+class Access(NamedTuple):
+    """What a surface call adds to its name."""
+
+    type: Texel
+    boundary: str = "trap"
+
+
+class Rival(NamedTuple):
+    """A call as one of ROCm's differences would have it."""
+
+    row: rocm.Difference
+    binding: Binding
+    instruction: Instruction
+
+
+def check_kind(name: str, binding: Binding) -> None:
+    function, kind, surface = FUNCTIONS[name], binding.request.kind, binding.request.surface
+    if function.kind == kind and function.on_surface == surface:
+        return
+    fitting = [each for each in FUNCTIONS.values() if each.kind == kind and each.on_surface == surface]
+    cure = f"Use {max(fitting, key=lambda each: each.form == function.form).name}."
+    if function.on_surface == surface:
+        raise kinds.wrong_kind(name, function.kind, kind.name, cure)
+    wanted, given = ("texture", "surface") if surface else ("surface", "texture")
+    raise DescriptorKindError(
+        f"{name} takes a {wanted} object, but was given a {given} object. On a GPU, the result is undefined. "
+        f"{cure[:-1]}, or make a {wanted} object from the same array."
+    )
+
+
+def instruction_for(name: str, binding: Binding, access: Access | None = None) -> Instruction:
+    """Its parameters are C's after the object, in order, but a write's value comes last. The kind is not checked."""
+    quirks = binding.quirks & _quirks_of(name)
+    if access is None:
+        return _texture_instruction(name, quirks)
+    return _surface_instruction(name, _manner(binding, access, quirks))
+
+
+def fault_probe(name: str, access: Access) -> Instruction:
+    """Takes a surface call's coordinates and gives the word of `surfaces.faults`."""
+    return _fault_probe(name, surfaces.Manner(access.type))
+
+
+def rivals(name: str, binding: Binding, access: Access | None = None) -> list[Rival]:
+    """The differences that could change this call. One does if its result, or its `rehearsed` write, is another."""
+    own = (binding.state, binding.sampler, instruction_for(name, binding, access))
+    found = []
+    for row in binding.unshipped:
+        if row.rewrites or row.name in _quirks_of(name):
+            other = binding.shipped(row)
+            instruction = instruction_for(name, other, access)
+            if (other.state, other.sampler, instruction) != own:
+                found.append(Rival(row, other, instruction))
+    return found
+
+
+@cache
+def rehearsed(instruction: Instruction) -> Instruction:
+    """A write that only says what it would do; any other instruction as it is."""
+    if instruction.operation != "store":
+        return instruction
+    return replace(instruction, operation="load", body=partial(surfaces.rehearsal, instruction.body))
+
+
+@cache
+def _quirks_of(name: str) -> frozenset[str]:
+    return frozenset(row.name for row in rocm.DIFFERENCES if re.fullmatch(row.functions, name))
+
+
+@cache
+def _texture_instruction(name: str, quirks: frozenset[str]) -> Instruction:
+    function = FUNCTIONS[name]
+    kind, axes = function.kind, 3 if function.kind.cube else function.kind.axes
+    extras = {
+        "Lod": [Parameter("level" if "layered-lod" in quirks else "lod", F32)],  # nothing reads "level"
+        "Grad": [vector("ddx", F32, axes), vector("ddy", F32, axes)],
+        "gather": [Parameter("channel", I32)],
+    }
+    parameters = [Parameter(axis, I32 if kind.buffer else F32) for axis in "xyz"[:axes]]
+    parameters += [Parameter("layer", I32)] * kind.layered + extras.get(function.form, [])
+    return Instruction(name, function.operation, kind, tuple(parameters), partial(_fetch, quirks))
+
+
+def _fetch(quirks: frozenset[str], key: Key, arguments: Arguments, observer: Observer) -> Traced:
+    """As ROCm's headers do it, through ockl, whose preparation leaves other targets alone."""
+    coord = [arguments[axis][0] for axis in "xyz" if axis in arguments]
+    arguments = {**arguments, "coord": coord + [layer.to(F32) for layer in arguments.get("layer", [])]}
+    if "gather-channel" in quirks:
+        channel = arguments["channel"][0] - 1
+        arguments["channel"] = [select(within(channel, channel.like(3)), channel, 3)]
+    if "3D-gradients" in quirks:
+        arguments["ddx"] = arguments["ddy"]
+    body = access.load if key.kind.buffer else pipeline.sample if "lod" in arguments else from_texel_corner
+    return body(key, arguments, observer)
+
+
+def _manner(binding: Binding, access: Access, quirks: frozenset[str]) -> surfaces.Manner:
+    own = binding.request.texel
+    same_bytes = access.type == own and own.dtype != "f2"
+    return surfaces.Manner(
+        access.type,
+        clamps=access.boundary == "clamp" and "surface-boundary" not in quirks,
+        one_layer="surface-layers" in quirks,
+        converts="surface-type" in quirks and not same_bytes,
+    )
+
+
+def _surface_coordinates(kind: Kind) -> tuple[Parameter, ...]:
+    names = [*"xyz"[: kind.axes], *["face" if kind.cube else "layer"] * (kind.cube or kind.layered)]
+    return tuple(Parameter(name, I32) for name in names)
+
+
+@cache
+def _surface_instruction(name: str, manner: surfaces.Manner) -> Instruction:
+    function, words = FUNCTIONS[name], max(1, manner.type.bytes // WORD)
+    writes = function.operation == "store"
+    parameters = _surface_coordinates(function.kind) + (Parameter("pixel", U32, words, words),) * writes
+    body = partial(surfaces.write if writes else surfaces.read, manner)
+    return Instruction(name, function.operation, function.kind, parameters, body, "words")
+
+
+@cache
+def _fault_probe(name: str, manner: surfaces.Manner) -> Instruction:
+    kind = FUNCTIONS[name].kind
+    return Instruction(name, "load", kind, _surface_coordinates(kind), partial(surfaces.faults, manner), "words")

@@ -1,0 +1,134 @@
+"""Texture and surface objects: a binding on a resource's memory, and the calls made on it."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from texunit.calls.fetch import Fetch, launcher
+from texunit.errors import DescriptorKindError
+from texunit.hip import device
+from texunit.hip.binding import Binding, bind_surface, bind_texture
+from texunit.hip.descriptions import TextureDesc, View
+from texunit.hip.errors import TextureWarning
+from texunit.hip.resources import Resource, parts_of
+from texunit.image import Image, bound
+from texunit.lanes.primitives import Array
+from texunit.samplers.key import Instruction
+from texunit.targets import DEFAULT_TARGET
+
+
+class _Call(NamedTuple):
+    instruction: Instruction
+    rivals: list[device.Rival]
+
+
+class Object:
+    """Make one with `create_texture_object` or `create_surface_object`."""
+
+    def __init__(self, binding: Binding, memory: Array) -> None:
+        self._binding, self._memory, self._image = binding, memory, Image(binding.state, memory)
+        self._calls: dict[tuple[str, device.Access | None], _Call] = {}
+        self._warned: set[str] = set()
+
+    def __repr__(self) -> str:
+        return f"<hip.{type(self).__name__} of {self._binding.request.resource} on {self._binding.state.target}>"
+
+    def __reduce__(self) -> tuple[type, tuple[Binding, Array]]:
+        return type(self), (self._binding, self._memory)
+
+
+class TextureObject(Object):
+    """A resource with a sampler, for the `tex*` functions. Make one with `create_texture_object`."""
+
+
+class SurfaceObject(Object):
+    """An array, for the `surf*` functions. Make one with `create_surface_object`."""
+
+
+def create_texture_object(
+    resource: Resource,
+    *,
+    target: str = DEFAULT_TARGET,
+    rocm: str | None = None,
+    view: Mapping[str, Any] | None = None,
+    **desc: Any,
+) -> TextureObject:
+    """hipCreateTextureObject, or on "sm_90" cudaCreateTextureObject. Raises `Error` where that would refuse.
+
+    desc: the fields of hipTextureDesc, such as `filterMode="linear"`; what is left out is zero.
+    view: a dict of the fields of hipResourceViewDesc, likewise.
+    rocm: "6.2" or "7" does what that release does on Linux. Left out, the result is what HIP documents, and a
+        `TextureWarning` says where a release would give another.
+    """
+    description, memory = parts_of(resource)
+    binding = bind_texture(description, TextureDesc.of(desc), None if view is None else View.of(view), target, rocm)
+    for row in binding.refused_by_rocm:
+        _warn(row.message("create_texture_object"), "rocm-differs", 3)
+    if binding.request.ignored_axes and "addressmode" in map(str.lower, desc):  # left out, it is wrap too
+        mode = binding.request.desc.addressMode[binding.request.ignored_axes[0]]
+        text = f"the address mode {mode} needs normalizedCoords=1; without that it is ignored, and the GPU clamps"
+        _warn(f"create_texture_object: {text}", "wrap-unnormalized", 3)
+    return TextureObject(binding, memory)
+
+
+def create_surface_object(
+    resource: Resource, *, target: str = DEFAULT_TARGET, rocm: str | None = None
+) -> SurfaceObject:
+    """hipCreateSurfaceObject, or on "sm_90" cudaCreateSurfaceObject. Its writes change `resource`."""
+    description, memory = parts_of(resource)
+    binding = bind_surface(description, target, rocm)
+    for row in binding.refused_by_rocm:
+        _warn(row.message("create_surface_object"), "rocm-differs", 3)
+    return SurfaceObject(binding, memory)
+
+
+def binding_of(name: str, given: Object) -> Binding:
+    """Of the object that the function `name` was given, if it is of the function's kind."""
+    if not isinstance(given, Object):
+        wanted = "surface" if device.FUNCTIONS[name].on_surface else "texture"
+        order = " A write takes its value first, as in C." * name.endswith("write")
+        raise DescriptorKindError(
+            f"{name} takes a {wanted} object, but was given {type(given).__name__}. "
+            f"Make one with hip.create_{wanted}_object.{order}"
+        )
+    device.check_kind(name, given._binding)
+    return given._binding
+
+
+def run(instruction: Instruction, given: Object, values: Sequence[Any], out: Any = None) -> Any:
+    return bound(instruction, given._image, given._binding.sampler)(values, out)
+
+
+def fetch(name: str, given: Object, values: Sequence[Any], out: Any) -> Array:
+    texels: Array = call(name, given, values, out)
+    return texels
+
+
+def call(name: str, given: Object, values: Sequence[Any], out: Any = None, access: device.Access | None = None) -> Any:
+    known = given._calls.get((name, access)) if isinstance(given, Object) else None
+    if known is None:
+        binding = binding_of(name, given)
+        known = _Call(device.instruction_for(name, binding, access), device.rivals(name, binding, access))
+        given._calls[name, access] = known
+    if known.rivals and not launcher.get():  # an explanation is of the call itself
+        _warn_of_rivals(name, given, known, values)
+    return run(known.instruction, given, values, out)
+
+
+def _warn_of_rivals(name: str, given: Object, known: _Call, values: Sequence[Any]) -> None:
+    """Make the call as each difference would have it, until that has once changed a result."""
+    rivals = [rival for rival in known.rivals if rival.row.name not in given._warned]
+    if not rivals:
+        return
+    own = run(device.rehearsed(known.instruction), given, values).view(np.uint32)
+    for row, binding, instruction in rivals:
+        other = Fetch(device.rehearsed(instruction), binding.state, given._memory, binding.sampler)(values)
+        if not np.array_equal(own, other.view(np.uint32)):
+            given._warned.add(row.name)
+            _warn(row.message(name), "rocm-differs", 6)
+
+
+def _warn(text: str, check: str, depth: int) -> None:
+    warnings.warn(f"{text} [{check}]", TextureWarning, stacklevel=depth)

@@ -1,0 +1,206 @@
+"""What each runtime refuses, in the order in which it checks. CUDA's rows are recorded; HIP's are read from source."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from texunit.calls import states
+from texunit.errors import TexunitError
+from texunit.formats.table import FORMATS
+from texunit.hip import rocm
+from texunit.hip.errors import refusal, runtime_of
+from texunit.hip.request import Request
+
+# CUDA's limits on width and height that are tighter than the target's limits for the kind.
+_CUDA_EXTENTS = {"mipmappedArray": (32768, 32768), "gather": (32768, 32768), "pitch2D": (131072, 65000)}
+_CUDA_LARGEST_PITCH = 2**21 - 32
+
+
+class Rule(NamedTuple):
+    broken: Callable[[Request], object]  # true, or words that go into the reason as {found}
+    reason: str  # formatted with the request as `r`
+    hip: str | None = "InvalidValue"  # the error's name; None where that runtime does not check
+    cuda: str | None = "InvalidValue"
+    rocm_7: str | None = None  # where that release names it otherwise
+
+
+def _beyond_limits(r: Request) -> str | None:
+    resource = r.resource
+    sizes = dict(zip(("width", "height", "depth"), resource.extent(), strict=True))
+    try:
+        states.allocated(r.kind, FORMATS["R8_UINT"], r.target, 1, layers=resource.slices // r.kind.faces, **sizes)
+    except TexunitError as error:
+        return str(error)
+    return None
+
+
+def _beyond_cuda_limits(r: Request) -> str | None:
+    use = "gather" if r.resource.gather else r.resource.type
+    width, height = _CUDA_EXTENTS.get(use, (r.resource.width, r.resource.height))
+    return f"{use} is at most {width}×{height}" if r.resource.width > width or r.resource.height > height else None
+
+
+def _wrong_view_extent(r: Request) -> str | None:
+    if r.view is None:
+        return None
+    width, height = r.resource.width * r.block[0], r.resource.height * r.block[1] * (r.kind.axes > 1)
+    return f"{width}×{height}" if r.view.width not in (0, width) or r.view.height not in (0, height or 1) else None
+
+
+def _wrong_view_format(r: Request) -> str | None:
+    own = r.resource.texel
+    if r.block_format:
+        words = FORMATS[r.block_format].bytes // 4
+        fits = own.dtype == "u4" and own.channels == words and r.kind.axes > 1
+        return None if fits else f"two or three axes of {words} × uint32"
+    return None if r.texel.bytes == own.bytes else f"texels of {r.texel.bytes} bytes"
+
+
+_IMAGES = Rule(
+    lambda r: not r.target.has_images,
+    "{r.target.name} has no image instructions: use a target that has them, such as gfx1100",
+    "NotSupported",
+)
+_CHANNELS = Rule(
+    lambda r: r.resource.texel.channels not in (1, 2, 4),
+    "a texel has 1, 2 or 4 equal channels of 8-, 16- or 32-bit integers, half or float: pad three channels to four",
+    cuda="InvalidChannelDescriptor",
+)
+_EXTENT = (
+    Rule(
+        lambda r: 0 in (*r.resource.extent(), r.resource.slices),
+        "{r.resource} has no texels: every extent must be at least 1",
+    ),
+    Rule(
+        lambda r: r.kind.cube and (r.resource.slices % 6 if r.kind.layered else r.resource.slices != 6),
+        "a cube has six faces, and there are {r.resource.slices}",
+    ),
+    Rule(_beyond_limits, "{found}"),
+    Rule(_beyond_cuda_limits, "the extent for {found}, not {r.resource.width}×{r.resource.height}", hip=None),
+)
+_ALLOCATION = (
+    _IMAGES,
+    _CHANNELS,
+    *_EXTENT,
+    Rule(
+        lambda r: r.resource.gather and r.kind.name != "2D",
+        "the gather flag is for 2D arrays, not for a {r.kind.meaning}: leave it out",
+        hip=None,
+    ),
+    Rule(
+        lambda r: r.resource.levels != r.resource.stored_levels,
+        "{r.resource} has room for at most {r.resource.stored_levels} levels",
+        cuda=None,
+    ),
+)
+_MEMORY = (
+    _IMAGES,
+    Rule(lambda r: r.view, "a view needs an array, not {r.resource.type} memory", rocm_7="Unknown"),
+    _CHANNELS,
+    *_EXTENT,
+    Rule(
+        lambda r: r.resource.address % r.target.base_alignment,
+        "the memory must start at a multiple of {r.target.base_alignment} bytes on {r.target.name}, "
+        "and is {found} past one: use the start of an allocation",
+    ),
+    Rule(
+        lambda r: (r.resource.pitch or 0) % r.target.pitch_alignment,
+        "the pitch must be a multiple of {r.target.pitch_alignment} bytes on {r.target.name}, not {r.resource.pitch}: "
+        "take it from MallocPitch or, in Python, leave it out",
+    ),
+    Rule(
+        lambda r: r.resource.pitch is not None and r.resource.pitch < r.resource.width * r.resource.texel.bytes,
+        "a pitch of {r.resource.pitch} is less than a row of {r.resource}: it counts bytes",
+    ),
+    Rule(
+        lambda r: (r.resource.pitch or 0) > _CUDA_LARGEST_PITCH,
+        f"the pitch is at most {_CUDA_LARGEST_PITCH} bytes, not {{r.resource.pitch}}",
+        hip=None,
+    ),
+)
+_TEXTURE = (
+    Rule(
+        lambda r: (
+            "sample_lod" in r.target.lacks
+            and r.desc.filterMode == "linear"
+            and (r.kind.axes == 3 or r.kind.layered or r.kind.cube)
+        ),
+        "{r.target.name} cannot filter a {r.kind.meaning} linearly: use point filtering, or a 2D array for each slice",
+        "NotSupported",
+    ),
+    Rule(
+        lambda r: r.resource.mipmapped and not r.desc.normalizedCoords,
+        "a mipmapped array takes normalised coordinates: set normalizedCoords",
+        cuda=None,
+        rocm_7="InvalidChannelDescriptor",
+    ),
+    Rule(_wrong_view_format, "the view {r.view.format} needs an array with {found}, not {r.resource}"),
+    Rule(_wrong_view_extent, "the view must measure {found}, not {r.view.width}×{r.view.height}"),
+    Rule(
+        lambda r: r.view and not r.view.firstMipmapLevel <= r.view.lastMipmapLevel < r.resource.stored_levels,
+        "levels {r.view.firstMipmapLevel} to {r.view.lastMipmapLevel} are not levels of {r.resource}",
+    ),
+    Rule(
+        lambda r: r.view and not r.view.firstLayer <= r.view.lastLayer < r.resource.slices // r.kind.faces,
+        "layers {r.view.firstLayer} to {r.view.lastLayer} are not layers of {r.resource}",
+    ),
+    Rule(
+        lambda r: r.desc.filterMode == "linear" and r.yields_integers,
+        "linear filtering needs floats, and {r.texel} is read as integers: "
+        "use point filtering or, for 8 and 16 bits, the read mode normalizedFloat",
+        None,
+        "InvalidFilterSetting",
+    ),
+    Rule(
+        lambda r: r.desc.readMode == "normalizedFloat" and not r.normalizes,
+        "normalizedFloat is for 8- and 16-bit integers, not for {r.texel}: use the read mode elementType",
+        None,
+        "InvalidNormSetting",
+    ),
+    Rule(
+        lambda r: r.desc.seamlessCubemap and not r.kind.cube,
+        "seamlessCubemap is for cube maps, not for a {r.kind.meaning}: leave it at 0",
+        hip=None,
+    ),
+    Rule(
+        lambda r: r.desc.sRGB and r.texel.channels == 4 and not r.unorm8 and not r.block_format,
+        "sRGB needs uint8 texels and the read mode normalizedFloat, not {r.texel} and {r.desc.readMode}",
+        cuda=None,
+    ),
+)
+_SURFACE = (
+    _IMAGES,
+    Rule(lambda r: r.resource.type != "array", "a surface needs a plain array, not a {r.resource.type} resource"),
+    Rule(lambda r: not r.resource.surface, "the array needs the flag SurfaceLoadStore", hip=None),
+    Rule(
+        lambda r: not r.resource.surface and (r.kind.layered or r.kind.cube or r.resource.gather),
+        "an array with other flags needs the flag SurfaceLoadStore too",
+    ),
+)
+
+
+def check_allocation(request: Request) -> None:
+    """Raises `Error` where the array could not be allocated, or the memory cannot be a texture."""
+    _apply(_ALLOCATION if request.resource.is_array else _MEMORY, request)
+    for row in rocm.shipped_in(request.rocm):
+        if row.refuses and row.refuses(Request(request.resource, request.target)):
+            raise _shipped_refusal(row, request)
+
+
+def check_object(request: Request) -> None:
+    _apply(_SURFACE if request.surface else _TEXTURE, request)
+    for row in rocm.shipped_in(request.rocm):
+        if row.refuses and row.refuses(request):
+            raise _shipped_refusal(row, request)
+
+
+def _shipped_refusal(row: rocm.Difference, request: Request) -> Exception:
+    reason = f"in ROCm {request.rocm}, {row.shipped.partition(' (')[0]}: with no release named, texunit accepts this"
+    return refusal(request.target, row.error, reason)
+
+
+def _apply(rules: Iterable[Rule], request: Request) -> None:
+    for rule in rules:
+        error = getattr(rule, runtime_of(request.target))
+        if error and (found := rule.broken(request)):
+            name = rule.rocm_7 if request.rocm == "7" and rule.rocm_7 else error
+            raise refusal(request.target, name, rule.reason.format(r=request, found=found))
