@@ -1,8 +1,13 @@
 import io
 import json
+import re
+from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image as Pillow
 
+import texunit as tu
 from texunit.cli import main
 
 WORDS = [0x12345600, 0xC160007F, 0x800EC018, 0x93B00204, 0x7F, 0, 0, 0, 15, 1, 100, 0]
@@ -95,3 +100,50 @@ def test_problems_are_listed(decode):
 )
 def test_bad_input_is_named(decode, arguments, message):
     assert message in decode(*arguments, status=2)
+
+
+def test_a_tiled_dump_becomes_a_picture(decode, tmp_path):
+    texels = np.random.default_rng(4).integers(0, 256, (60, 100, 4), np.uint8)
+    image, dump, picture = tu.Image.from_array(texels).retiled("64KB_R_X"), tmp_path / "dump.bin", tmp_path / "out.png"
+    image.memory.tofile(dump)
+    assert "Wrote" in decode(*image.words, "--target", "gfx1100", "--memory", dump, "-o", picture)
+    assert np.array_equal(Pillow.open(picture), texels)
+    decode(*image.words, "--target", "gfx1100", "--gb-addr-config", "0x242", "--memory", dump, "-o", picture)
+    assert not np.array_equal(Pillow.open(picture), texels)
+
+
+def test_a_short_dump_leaves_no_picture(decode, tmp_path):
+    dump, picture = tmp_path / "dump.bin", tmp_path / "out.png"
+    for size in (0, 24000):
+        dump.write_bytes(bytes(size))
+        message = decode(HEX, "--memory", dump, "-o", picture, status=2)
+        assert f"has {size} bytes, but the descriptor needs 65536" in message
+    assert not picture.exists()
+
+
+@pytest.mark.parametrize(
+    ("texels", "options", "note", "pixels"),
+    [
+        ([[[-10.0, 0]], [[30, np.nan]]], {"kind": "2Da"}, "2 slices, top to bottom; -10 as black", [[0, 64], [255, 0]]),
+        ([0.0, 0.25, 1], {"kind": "1Db"}, "Wrote", [[0, 64, 255]]),
+        (np.uint8([[[9]], [[200]]]), {"kind": "3D", "format": "R8_SRGB", "mips": True}, "first of 2", [[9], [200]]),
+        (np.uint16([[0xF800, 0]]), {"format": "R5G6B5_UNORM_PACK16"}, "Wrote", [[255, 0]]),
+    ],
+)
+def test_what_png_cannot_hold_is_still_shown(decode, tmp_path, texels, options, note, pixels):
+    image, dump, picture = tu.Image.from_array(texels, **options), tmp_path / "dump.bin", tmp_path / "out.png"
+    image.memory.tofile(dump)
+    assert note in decode(*image.words, "--target", "gfx1100", "--memory", dump, "-o", picture)
+    assert np.asarray(Pillow.open(picture).convert("RGB"))[..., 0].tolist() == pixels
+
+
+def test_memory_needs_a_target_where_generations_disagree(decode, tmp_path):
+    image = tu.Image.empty("2D", "R32_SFLOAT", 300, 300, target="gfx1010", levels=2).retiled("64KB_R_X")
+    image.memory.tofile(tmp_path / "dump.bin")
+    assert "--target gfx1010 or gfx1030" in decode(*image.words, "--memory", tmp_path / "dump.bin", status=2)
+
+
+def test_the_manuals_example_prints_what_it_shows(decode):
+    page = (Path(__file__).parents[2] / "docs/descriptors.md").read_text("utf-8")
+    command, shown = re.search(r"```sh\ntexunit decode (.*)\n```\n\n```text\n([^`]*)```", page).groups()
+    assert decode(*command.split()).startswith(shown)

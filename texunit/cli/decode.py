@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--as", dest="descriptor", choices=NAMES, type=str.lower, help="what the words are; left out, it is guessed")
     add("--base", type=int, choices=(10, 16), help="of numbers without 0x; left out, it is guessed")
     add("--memory", type=Path, metavar="DUMP", help="a file of the bytes from the descriptor's base address on")
-    add("-o", "--output", type=Path, metavar="FILE", help="write the texture here: .png, .npy, .ktx2, .dds and so on")
+    add("-o", "--output", type=Path, metavar="FILE", help="a .png to look at, or a .ktx2, .dds or .npy to keep")
     add("--gb-addr-config", type=hexadecimal, metavar="HEX", help="the chip's register, which some tilings depend on")
     add("--json", action="store_true", help="print JSON")
     return parser
@@ -98,12 +98,15 @@ def _is_file_name(argument: str) -> bool:
 
 
 def _use_memory(found: Report, options: argparse.Namespace) -> str:
+    from texunit.cli.preview import write_png
     from texunit.image import Image
 
     first = found.readings[0]
-    if options.target is None and len(found.fitting) != 1:
-        fitting = " or ".join(TYPICAL_TARGETS[generation] for generation in found.fitting) or "gfx1100"
-        raise ArgumentError(f"the layout of memory depends on the generation: give --target, such as {fitting}")
+    if options.target is None and not found.unambiguous:
+        fitting = " or ".join(TYPICAL_TARGETS[generation] for generation in found.fitting)
+        raise ArgumentError(
+            f"the generations that fit these words would show different texels: give --target {fitting}"
+        )
     try:
         memory = np.memmap(options.memory, mode="r") if options.memory.stat().st_size else options.memory.read_bytes()
     except OSError as error:
@@ -111,6 +114,8 @@ def _use_memory(found: Report, options: argparse.Namespace) -> str:
     image = Image.from_descriptor(first.words, memory, target=first.target, gb_addr_config=found.gb_addr_config)
     if options.output is None:
         return f"The {len(memory)} bytes of {options.memory} hold every texel: -o FILE writes them."
+    if options.output.suffix.lower() == ".png":
+        return "; ".join([f"Wrote {options.output}", *write_png(image, options.output)]) + "."
     image.save(options.output)
     return f"Wrote {options.output}."
 

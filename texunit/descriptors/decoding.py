@@ -117,7 +117,7 @@ def sampler_reading(words: Words, target: str) -> Reading:
     tag = tagged_as(words)
     if looks_like_sampler(words, target) or not any(words):
         return Reading(words, "sampler", target)  # ROCm pads a sampler with zeros
-    if len(words) > DWORDS["sampler"] or (tag == "buffer" and not Reading(words, "buffer", target).findings):
+    if len(words) > DWORDS["sampler"] or (tag == "buffer" and Reading(words, "buffer", target).fits):
         raise DescriptorKindError(
             f"these {len(words)} dwords are {NAMES.get(str(tag), 'no sampler')}, but a sampler (S#) is needed, "
             "which has 4: were the image and the sampler swapped?"

@@ -36,8 +36,8 @@ _FIRST_LOD_OF_13_BITS = 16 * LOD_ONE
 
 def in_any(fields: Register, values: Values, words: Words) -> Iterator[Finding]:
     generation = fields.generation.upper()
-    for name, value in values.items():
-        if fields.labels(name) and fields.label(name, value).startswith(RESERVED):
+    for name, labels in fields.enums.items():
+        if (value := values[name]) not in labels:
             yield Finding(FATAL if name in _MEANING_NEEDED else SUSPECT, f"{name} {value} is reserved on {generation}")
     if "RESOURCE_LEVEL" not in fields and fields.descriptor in _GFX10_MARKS:
         dword, bit = _GFX10_MARKS[fields.descriptor]

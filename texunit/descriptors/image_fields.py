@@ -47,7 +47,7 @@ def read_image(fields: Register, values: Values, runtime: Values, target: str) -
         **_read_slices(fields, values, runtime, kind),
         **({"samples": 1 << values["LAST_LEVEL"]} if "MSAA" in type else _read_levels(values, runtime)),
     )
-    return replace(state, pitch=_read_pitch(fields, values, state))
+    return replace(state, pitch=pitch) if (pitch := _read_pitch(fields, values, state)) is not None else state
 
 
 def _read_levels(values: Values, runtime: Values) -> dict[str, Any]:
@@ -107,8 +107,10 @@ def _read_pitch(fields: Register, values: Values, state: ImageState) -> int | No
 
 
 def layout_if_known(state: ImageState) -> Layout | None:
+    if state.dcc or state.samples > 1 or state.gb_addr_config is not None:
+        state = replace(state, dcc=False, samples=1, gb_addr_config=None)
     try:
-        return replace(state, dcc=False, samples=1, gb_addr_config=None).layout
+        return state.layout
     except TexunitError:
         return None
 

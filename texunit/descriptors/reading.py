@@ -1,5 +1,6 @@
 """Words as one generation reads them: which descriptor they are, what they mean, and which generations they fit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -104,26 +105,33 @@ class Reading:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """The gravest first."""
+        return tuple(sorted(self._each_finding(), key=lambda finding: -finding.severity))
+
+    @property
+    def fits(self) -> bool:
+        """Whether nothing at all is amiss."""
+        return next(self._each_finding(), None) is None
+
+    def _each_finding(self) -> Iterator[Finding]:
         if self.null:
-            return ()
-        found = list(findings.in_any(self.fields, self.values, self.words))
+            return
+        yield from findings.in_any(self.fields, self.values, self.words)
         if self.descriptor == "sampler":
-            found += findings.in_sampler(self.values)
+            yield from findings.in_sampler(self.values)
         else:
-            found += findings.in_resource(self.fields, self.values, self.runtime, self.image)
-        return tuple(sorted(found, key=lambda finding: -finding.severity))
+            yield from findings.in_resource(self.fields, self.values, self.runtime, self.image)
 
     @property
     def gravest(self) -> int:
         return self.findings[0].severity if self.findings else 0
 
     def on(self, generation: str) -> "Reading":
-        return replace(self, target=TYPICAL_TARGETS[generation])
+        return self if generation == self.generation else replace(self, target=TYPICAL_TARGETS[generation])
 
     def other_generation(self, at_least: Severity) -> str | None:
         """Say so, if something this grave is amiss on this generation and nothing on another."""
         causes = tuple(finding.points_to for finding in self.findings if finding.severity >= at_least)
-        fitting = [each for each in TYPICAL_TARGETS if each.startswith(causes) and not self.on(each).findings]
+        fitting = [each for each in TYPICAL_TARGETS if each.startswith(causes) and self.on(each).fits]
         if not fitting:
             return None
         return (

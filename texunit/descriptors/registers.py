@@ -53,6 +53,11 @@ class Register:
         self._parts: dict[str, list[Field]] = {}
         for field in sorted(self.fields, key=lambda field: field.name.endswith("_HI")):
             self._parts.setdefault(field.name.removesuffix("_LO").removesuffix("_HI"), []).append(field)
+        self._pieces = [
+            (name, part.dword, part.offset, part.mask, parts[0].width * index)
+            for name, parts in self._parts.items()
+            for index, part in enumerate(parts)
+        ]
 
     def __contains__(self, name: str) -> bool:
         return name in self._parts
@@ -61,12 +66,9 @@ class Register:
         return sum(part.width for part in self._parts[name])
 
     def read(self, words: Sequence[int]) -> Values:
-        values = {}
-        for name, parts in self._parts.items():
-            value = 0
-            for part in reversed(parts):
-                value = value << part.width | part.read(words)
-            values[name] = value
+        values = dict.fromkeys(self._parts, 0)
+        for name, dword, offset, mask, place in self._pieces:
+            values[name] |= (words[dword] & mask) >> offset << place
         return values
 
     def write(self, values: Mapping[str, int], words: Sequence[int] = ()) -> Words:
@@ -89,10 +91,16 @@ class Register:
         dwords = range(DWORDS[self.descriptor])
         return tuple(DWORD_MASK ^ sum(field.mask for field in self.fields if field.dword == dword) for dword in dwords)
 
+    @cached_property
+    def enums(self) -> dict[str, dict[int, str]]:
+        enums = _enums(self.generation)
+        return {
+            name: found for name in self._parts if (found := enums.get(f"{self.descriptor}.{name}", enums.get(name)))
+        }
+
     def labels(self, name: str) -> Mapping[int, str]:
         """What the values of a field are called; empty for a plain number."""
-        enums = _enums(self.generation)
-        return enums.get(f"{self.descriptor}.{name}") or enums.get(name, {})
+        return self.enums.get(name, {})
 
     def label(self, name: str, value: int) -> str:
         return self.labels(name).get(value) or f"{RESERVED}{value}"

@@ -7,6 +7,7 @@ from texunit.descriptors import summary
 from texunit.descriptors.binding import why_unreadable
 from texunit.descriptors.decoding import resource_reading, sampler_reading
 from texunit.descriptors.findings import Severity
+from texunit.descriptors.image_fields import layout_if_known
 from texunit.descriptors.reading import (
     NAMES,
     RUNTIME_DWORDS,
@@ -37,6 +38,19 @@ class Report:
     @property
     def target(self) -> str:
         return self.readings[0].target
+
+    @property
+    def unambiguous(self) -> bool:
+        """Whether every generation that fits would find the same texels in memory."""
+        if self.readings[0].descriptor == "sampler":
+            return True
+        states = [self.readings[0].on(generation).image for generation in self.fitting]
+        meanings = {
+            (state.kind, state.format, state.swizzle, state.extent(), state.layers, state.base_layer, layout)
+            for state in states
+            if (layout := layout_if_known(state))
+        }
+        return len(meanings) <= 1
 
     def facts(self, reading: Reading) -> dict[str, Any]:
         """Of one descriptor, as JSON can hold them."""
@@ -87,7 +101,7 @@ def report(words: Words, descriptor: str | None, target: str | None, gb_addr_con
     else:
         raise refusals[0]
     fitting = tuple(
-        generation for generation in TYPICAL_TARGETS if not any(reading.on(generation).findings for reading in readings)
+        generation for generation in TYPICAL_TARGETS if all(reading.on(generation).fits for reading in readings)
     )
     return Report(_taken_as(words, readings, guessed=descriptor is None), readings, fitting, gb_addr_config)
 

@@ -2,7 +2,10 @@
 
 import struct
 from collections import defaultdict
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from texunit.formats.layout import Equation, Layout
 from texunit.lanes.maths import floor_mod
@@ -52,7 +55,7 @@ class Offsets:
             factor, period, step = self.equation.slice_rotation
             in_tile ^= floor_mod(z.view(I32) * factor, period).view(U32) * step
         for axis in (2, 1, 0):
-            in_tile ^= _spread(place[axis], [masks[axis] for masks in self.equation.bits])
+            in_tile ^= _spread(place[axis], tuple(masks[axis] for masks in self.equation.bits))
         return self._in_grid(column, row, slab, self.equation.tile_bytes) + in_tile.to(self.dtype)
 
     def _in_grid(self, column: Value, row: Value, slab: Value, size: int) -> Value:
@@ -60,14 +63,43 @@ class Offsets:
         return slab * self.slab_pitch + self.start + row * self.row_pitch + column * size
 
 
-def _spread(coordinate: Value, masks: list[int]) -> Value:
-    """Bit i of the result is the parity of `coordinate & masks[i]`. Bits that move equally far move together."""
-    moved: dict[int, int] = defaultdict(int)
+def _spread(coordinate: Value, masks: tuple[int, ...]) -> Value:
+    """Bit i of the result is the parity of `coordinate & masks[i]`."""
+    lift = max(0, *(mask.bit_length() - 1 - bit for bit, mask in enumerate(masks)))  # so that no bit has to move down
+    result = constant(0, U32)
+    for move in _moves((0,) * lift + masks):
+        result ^= move.apply(coordinate)
+    return result >> lift
+
+
+class _Move(NamedTuple):
+    """`(coordinate & taken) * factor & kept`: one product makes several shifted copies of some bits at once."""
+
+    taken: int
+    factor: int
+    kept: int
+
+    def apply(self, coordinate: Any) -> Any:
+        if self.factor.bit_count() == 1:
+            return coordinate << self.factor.bit_length() - 1 & self.kept
+        return (coordinate & self.taken) * self.factor & self.kept
+
+
+@cache
+def _moves(masks: tuple[int, ...]) -> list[_Move]:
+    """Bits that go equally far share a move, and moves merge wherever that is right for every coordinate."""
+    by_distance: dict[int, int] = defaultdict(int)
     for target, mask in enumerate(masks):
         for source in range(mask.bit_length()):
-            if mask >> source & 1:
-                moved[target - source] |= 1 << target
-    result = constant(0, U32)
-    for distance, kept in moved.items():
-        result ^= (coordinate << distance if distance >= 0 else coordinate >> -distance) & kept
-    return result
+            by_distance[target - source] |= mask & 1 << source
+    every = np.arange(1 << max(masks).bit_length())
+    moves: list[_Move] = []
+    for new in (_Move(taken, 1 << distance, taken << distance) for distance, taken in by_distance.items() if taken):
+        for index, old in enumerate(moves):
+            both = _Move(old.taken | new.taken, old.factor | new.factor, old.kept | new.kept)
+            if np.array_equal(both.apply(every), old.apply(every) ^ new.apply(every)):  # no stray copy or carry shows
+                moves[index] = both
+                break
+        else:
+            moves.append(new)
+    return moves
