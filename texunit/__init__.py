@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from texunit.errors import DescriptorError, DescriptorKindError, FileError, FormatError, TexunitError
 
 if TYPE_CHECKING:
-    from texunit import descriptors, hip, ockl
+    from texunit import descriptors, hip, ockl, opencl
     from texunit.descriptors.sampler import Sampler
     from texunit.image import Image
     from texunit.instructions import gather, sample
@@ -24,6 +24,7 @@ __all__ = [
     "gather",
     "hip",
     "ockl",
+    "opencl",
     "options",
     "sample",
 ]
