@@ -89,6 +89,14 @@ def test_noise_has_no_cause(scene, dtype, side):
     assert [cause_of(*map(STORED_AS[dtype], pair)) for pair in pairs] == [None] * len(pairs)
 
 
+@pytest.mark.parametrize("specks", [5, 300])
+def test_specks_that_appear_on_a_blank_picture_or_vanish_have_no_cause(specks):
+    blank = np.zeros((500, 500), np.uint8)
+    speckled = blank.copy()
+    speckled[tuple(np.random.default_rng(1).integers(0, 500, (2, specks)))] = 200
+    assert (cause_of(blank, speckled), cause_of(speckled, blank)) == (None, None)
+
+
 @pytest.mark.parametrize("place", [(0, 0), (0, 50), (40, 77)])
 def test_one_ruined_texel_has_no_cause(scene, place):
     actual = scene.copy()

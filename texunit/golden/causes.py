@@ -5,7 +5,7 @@ little. Large pictures are judged on a sample, so the cost is bounded.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +16,17 @@ from texunit.golden.tolerance import distances
 Plane = NDArray[Any]
 Values = NDArray[np.float64]
 
-_SAMPLE = 4096  # texels from the whole plane, and as many again from those that differ
+_SAMPLE = 4096  # texels from the whole plane, and as many again at and around those that differ
 # Of the error, the most that a cause may leave. On pure noise, averaging four texels of each picture leaves a half.
 _UNEXPLAINED = 0.3
 _FEW_TEXELS = 64  # below this, chance fits are common and only a perfect one counts
 _FEWEST_TEXELS = 4
+_FLIPS: dict[str, Callable[[Plane], Plane]] = {
+    "flipped vertically; is row 0 the top in one and the bottom in the other?": lambda plane: plane[::-1],
+    "flipped horizontally": lambda plane: plane[:, ::-1],
+    "flipped both ways (turned by 180 degrees)": lambda plane: plane[::-1, ::-1],
+    "flipped about the diagonal (transposed); are x and y exchanged?": lambda plane: plane.swapaxes(0, 1),
+}
 _HALF_STEPS = (0, 0.5, -0.5, 1, -1)
 _WHOLE_STEPS = (2, 3, 4, 8)  # half a texel, or one, of a magnified texture
 _SHIFTS = [
@@ -38,7 +44,7 @@ class _Fit(NamedTuple):
 
 
 def likely_cause(expected: Plane, actual: Plane, failing: NDArray[np.bool_], worst: float, letters: str) -> str | None:
-    """`failing` marks the texels that need explaining, `worst` is their largest error, and `letters` names the channels."""
+    """`failing` marks the texels to explain, `worst` is their largest error, and `letters` names the channels."""
     with np.errstate(all="ignore"):
         sample = _Sample(expected, actual, failing)
         fits = [*_flips(sample), *_swaps(sample, letters), *_curves(sample), *_shifts(sample)]
@@ -52,14 +58,7 @@ class _Sample:
     def __init__(self, expected: Plane, actual: Plane, failing: NDArray[np.bool_]) -> None:
         self.expected, self.actual = expected, actual
         self.height, self.width, self.channels = expected.shape
-        chosen = np.arange(min(failing.size, _SAMPLE))
-        if failing.size > _SAMPLE:
-            random = np.random.default_rng(0)
-            differing = np.flatnonzero(failing)
-            chosen = np.union1d(
-                random.choice(failing.size, _SAMPLE, replace=False),
-                random.choice(differing, min(len(differing), _SAMPLE), replace=False),
-            )
+        chosen = np.arange(failing.size) if failing.size <= _SAMPLE else _choose(failing)
         self.y, self.x = np.divmod(chosen, self.width)
         self.was, self.now = self.at(expected), self.at(actual)
         self.normalized = expected.dtype.kind in "ui" and expected.itemsize <= 2
@@ -95,23 +94,32 @@ class _Sample:
             yield _Fit(float(left), cause)
 
 
+def _choose(failing: NDArray[np.bool_]) -> NDArray[Any]:
+    """Failing texels come with their neighbours, or a blur would seem to remove an error that it only spreads."""
+    random, differing = np.random.default_rng(0), np.flatnonzero(failing)
+    around = [dy * failing.shape[1] + dx for dy, dx in itertools.product((-1, 0, 1), repeat=2)]
+    centres = random.choice(differing, min(len(differing), _SAMPLE // len(around)), replace=False)
+    anywhere = random.choice(failing.size, _SAMPLE, replace=False)
+    return np.union1d(anywhere, np.add.outer(centres, around) % failing.size)
+
+
 def _taps(index: NDArray[Any], offset: float, size: int) -> list[tuple[NDArray[Any], float]]:
     whole, fraction = divmod(offset, 1)
     taps = ((int(whole), 1 - fraction), (int(whole) + 1, fraction))
     return [(np.clip(index + step, 0, size - 1), weight) for step, weight in taps if weight]
 
 
+def _both_ways(forwards: Iterator[_Fit], backwards: Iterator[_Fit]) -> Iterator[_Fit]:
+    """A move must fit when made and when undone: either alone may just carry an error out of the sample."""
+    return map(max, forwards, backwards)
+
+
 def _flips(sample: _Sample) -> Iterator[_Fit]:
-    plane = sample.expected
-    flips = {
-        "flipped vertically; is row 0 the top in one and the bottom in the other?": plane[::-1],
-        "flipped horizontally": plane[:, ::-1],
-        "flipped both ways (turned by 180 degrees)": plane[::-1, ::-1],
-    }
-    if sample.width == sample.height:
-        flips["flipped about the diagonal (transposed); are x and y exchanged?"] = plane.swapaxes(0, 1)
-    for cause, flipped in flips.items():
-        yield from sample.fit(cause, sample.at(flipped), sample.now)
+    for cause, flip in _FLIPS.items():
+        expected, actual = flip(sample.expected), flip(sample.actual)
+        if expected.shape == sample.expected.shape:
+            forwards = sample.fit(cause, sample.at(expected), sample.now)
+            yield from _both_ways(forwards, sample.fit(cause, sample.was, sample.at(actual)))
 
 
 def _swaps(sample: _Sample, letters: str) -> Iterator[_Fit]:
@@ -149,12 +157,13 @@ def _shifts(sample: _Sample) -> Iterator[_Fit]:
         if 4 * np.count_nonzero(inside) < len(inside):
             continue
         cause = _shift_in_words(dx, dy)
-        yield from sample.fit(cause, sample.at(expected, -dx, -dy), sample.now, inside)
-        if dx % 1 or dy % 1:  # interpolation blurs, so try it on the other picture too, and on both
-            yield from sample.fit(cause, sample.was, sample.at(actual, dx, dy), inside)
-            yield from sample.fit(
-                cause, sample.at(expected, -dx / 2, -dy / 2), sample.at(actual, dx / 2, dy / 2), inside
-            )
+        forwards = sample.fit(cause, sample.at(expected, -dx, -dy), sample.now, inside)
+        backwards = sample.fit(cause, sample.was, sample.at(actual, dx, dy), inside)
+        if dx % 1 or dy % 1:  # interpolation blurs and cannot be undone; either picture, or both, may have had it
+            halfway = sample.at(expected, -dx / 2, -dy / 2), sample.at(actual, dx / 2, dy / 2)
+            yield from itertools.chain(forwards, backwards, sample.fit(cause, *halfway, inside))
+        else:
+            yield from _both_ways(forwards, backwards)
 
 
 def _shift_in_words(dx: float, dy: float) -> str:
