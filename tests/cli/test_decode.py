@@ -28,6 +28,7 @@ PASTED = {
     "gdb x, symbols": "\n".join(f"0x4040{at}0 <ns::srd<4>+{16 * at}>:\t{row}" for at, row in enumerate(ROWS)),
     "registers": " ".join(f"s{at}={word:#x}," for at, word in enumerate(WORDS)),
     "ROCr": f"launching 3 kernels\nSRD: {HEX} \ndone in 2 s",
+    "fenced": f"```text\n{HEX}\n```\n",
     "titled": "\ufeffTexture 3 of the hang\r\n\r\n" + "\r\n".join(ROWS) + "\r\n",
 }
 
@@ -62,6 +63,8 @@ def test_it_says_what_it_took_the_words_to_be(decode):
     assert "65536 bytes at 0x7f1234560000, tiled as 64KB_R_X" in printed
     assert ["SW_MODE", "27", "64KB_R_X"] in [line.split() for line in printed.splitlines()]
     assert "4 decimal words as a sampler" in decode(*SAMPLER)
+    assert "4 hex words as a buffer" in (printed := decode("0 0x7f12 0x400 0x31004000"))
+    assert "A raw buffer of 1024 bytes at 0x7f1200000000" in printed
     assert "null descriptor" in decode(*[0] * 8)
 
 

@@ -182,7 +182,8 @@ def test_a_buffer_may_be_strided_or_empty(backend):
     strided = on_gfx1030((0, 12 << 16, 3, BUFFER[3]), np.arange(7, dtype=np.float32))
     assert list(ockl.image_load_1Db(strided, [0, 1, 2, 3])[:, 0]) == [0, 3, 6, 0]
     assert list(strided.to_array()) == [0, 3, 6]
-    assert list(ockl.image_load_1Db(on_gfx1030((*BUFFER[:2], 0, BUFFER[3]), b""), 0)) == [0, 0, 0, 1]
+    empty = on_gfx1030((*BUFFER[:2], 0, BUFFER[3]), b"")
+    assert (empty.width, empty.to_array().size, list(ockl.image_load_1Db(empty, 0))) == (0, 0, [0, 0, 0, 1])
 
 
 def test_a_null_descriptor_reads_zeros_as_any_kind(backend):
@@ -264,3 +265,16 @@ def test_memory_must_be_one_run_of_bytes(memory):
 def test_each_wrong_descriptor_has_its_own_message(call, message):
     with pytest.raises(tu.DescriptorKindError, match=message):
         call()
+
+
+@pytest.mark.parametrize("format", ["BC1_RGBA_UNORM_BLOCK", "BC7_UNORM_BLOCK"])
+def test_tiled_blocks_are_read_afresh_from_borrowed_memory(backend, format):
+    linear = tu.Image.empty("2Da", format, 70, 45, layers=2, levels=7, target="gfx1030")
+    linear.memory[:] = np.random.default_rng(4).integers(0, 256, len(linear.memory))
+    tiled = linear.retiled("4KB_D_X")
+    memory = np.zeros_like(tiled.memory)
+    borrowed, (layer, y, x) = on_gfx1030(tiled.words, memory), np.indices((2, 45, 70))
+    before = ockl.image_load_lod_2Da(borrowed, (x, y, layer), x % 3)
+    memory[:] = tiled.memory
+    after, expected = (ockl.image_load_lod_2Da(image, (x, y, layer), x % 3) for image in (borrowed, linear))
+    assert np.array_equal(after, expected) and not np.array_equal(after, before)

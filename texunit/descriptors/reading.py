@@ -135,7 +135,7 @@ class Reading:
         if not fitting:
             return None
         return (
-            f"these words are of another generation than {self.target} ({self.generation.upper()}), where "
+            f"these words look like those of another generation than {self.target} ({self.generation.upper()}), where "
             f"{self.findings[0].text}; they fit {' and '.join(map(str.upper, fitting))}: "
             f"use a target such as {TYPICAL_TARGETS[fitting[-1]]}"
         )

@@ -84,4 +84,5 @@ class ImageState:
     def extent(self, level: int = 0) -> tuple[int, int, int]:
         """Width, height and depth of a level of the view."""
         level += self.base_level
-        return level_extent(self.width, level), level_extent(self.height, level), level_extent(self.depth, level)
+        width = self.width and level_extent(self.width, level)  # a buffer can be empty
+        return width, level_extent(self.height, level), level_extent(self.depth, level)

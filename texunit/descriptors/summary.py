@@ -27,6 +27,8 @@ def describe_resource(reading: Reading, state: ImageState) -> list[str]:
     format = f"{state.format} ({hardware}, selects {channels.read_selects(reading.values)})"
     if state.swizzle != "rgba":
         format += f", swizzled {state.swizzle}"
+    if state.stride == 0:
+        return [f"A raw buffer of {count(reading.values['NUM_RECORDS'], 'byte')} at {state.base_address:#x}."]
     if kind.buffer:
         return [f"A typed buffer of {count(state.width, 'element')} of {format}.", *_buffer_memory(reading, state)]
     extent = " x ".join(map(str, (state.width, state.height, state.depth)[: kind.axes]))

@@ -11,10 +11,11 @@ from texunit.errors import ArgumentError
 
 MOST_WORDS = 256  # a whole HIP texture object, with its host-only part, is far shorter
 MOST_TEXT = 1 << 20
+_LONGEST_LINE = 4096
 _LABELS = re.compile(
     r"""
       ^\s*\(\w*gdb\).*$                    # a command that was copied with its output
-    | (?:\#|//).*$
+    | (?:\#|//|```).*$                     # a comment, or the fence of a pasted block
     | <[^\n]*?>(?=\s*:)                    # gdb's symbol after an address
     """,
     re.VERBOSE | re.MULTILINE,
@@ -71,11 +72,12 @@ def parse_words(text: str, base: int | None = None) -> tuple[Words, str]:
         numbers.append(number)
     bare = [number[3] + number[4].lower().strip("ul") for number in numbers if not number[2]]
     base = base or _base_of(bare)
+    matters = len(bare) == len(numbers) or any(len(digits) > 1 for digits in bare)
     try:
         words = [int(number[1] + number[3], 16 if number[2] else base) for number in numbers]
     except ValueError:
         raise ArgumentError("the words have hex digits, so they are not decimal") from None
-    return tuple(map(_dword, words)), "decimal" if bare and base == 10 else "hex"
+    return tuple(map(_dword, words)), "decimal" if base == 10 and matters else "hex"
 
 
 def _base_of(bare: list[str]) -> int:
@@ -91,7 +93,9 @@ def _data_lines(text: str) -> list[str]:
         if len(printed) > 1:
             raise ArgumentError(f"there are {len(printed)} SRD: lines: give the one to decode")
         lines = printed if printed[0].strip() else lines
-    lines = [_LABELS.sub("", line[:4096]) for line in lines]
+    if any(len(line) > _LONGEST_LINE for line in lines):
+        raise ArgumentError(f"a line of over {_LONGEST_LINE} characters is no descriptor: give only its words")
+    lines = [_LABELS.sub("", line) for line in lines]
     lines = [_REPEATS.sub(lambda run: f"{run[1]} " * int(run[2]), line) for line in lines]
     lines = [_without_names(line) for line in lines]
     while len(lines) > 1 and _is_title(lines[0]) and any(map(str.strip, lines[1:])):
