@@ -172,7 +172,7 @@ def _manner(binding: Binding, access: Access, quirks: frozenset[str]) -> surface
 
 
 def _surface_coordinates(kind: Kind) -> tuple[Parameter, ...]:
-    names = [*"xyz"[: kind.axes], *["face" if kind.cube else "layer"] * (kind.cube or kind.layered)]
+    names = [*"xyz"[: kind.axes], *["face"] * kind.cube, *["layer"] * kind.layered]
     return tuple(Parameter(name, I32) for name in names)
 
 

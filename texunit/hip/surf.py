@@ -165,14 +165,15 @@ def surfCubemapLayeredread(
     surf: SurfaceObject,
     x: ArrayLike,
     y: ArrayLike,
-    layerFace: ArrayLike,
+    face: ArrayLike,
+    layer: ArrayLike = 0,
     boundaryMode: str = "trap",
     *,
     dtype: Type = None,
     channels: Count = None,
 ) -> NDArray[Any]:
-    """Read `[..., channels]` of `dtype` at byte `x` of a layered cube map; `layerFace` is 6 × layer + face."""
-    return read("surfCubemapLayeredread", surf, (x, y, layerFace), boundaryMode, dtype, channels)
+    """Read `[..., channels]` of `dtype` at byte `x` of a layered cube map. CUDA's 6 × layer + face can go in `face`."""
+    return read("surfCubemapLayeredread", surf, (x, y, face, layer), boundaryMode, dtype, channels)
 
 
 def surfCubemapLayeredwrite(
@@ -180,10 +181,11 @@ def surfCubemapLayeredwrite(
     surf: SurfaceObject,
     x: ArrayLike,
     y: ArrayLike,
-    layerFace: ArrayLike,
+    face: ArrayLike,
+    layer: ArrayLike = 0,
     boundaryMode: str = "trap",
     *,
     channels: Count = None,
 ) -> None:
-    """Write `data`, in order, at byte `x` of a layered cube map; `layerFace` is 6 × layer + face."""
-    write("surfCubemapLayeredwrite", data, surf, (x, y, layerFace), boundaryMode, channels)
+    """Write `data`, in order, at byte `x` of a layered cube map. CUDA's 6 × layer + face can go in `face`."""
+    write("surfCubemapLayeredwrite", data, surf, (x, y, face, layer), boundaryMode, channels)

@@ -28,9 +28,11 @@ def _texels(manner: Manner, key: Key, arguments: Arguments) -> tuple[Value, list
     element, kind = key.format.bytes, key.kind
     size = element if manner.converts else manner.type.bytes
     (x,), rest = arguments["x"], [arguments[name][0] for name in ("y", "z", "face", "layer") if name in arguments]
-    counts = [*map(given, EXTENTS[1 : kind.axes]), given("layers") * kind.faces]
-    if manner.one_layer:
+    if kind.cube and kind.layered:
+        rest[-2:] = [rest[-2] + kind.faces * rest[-1] * int(not manner.one_layer)]
+    elif manner.one_layer:
         rest[-1] = constant(0, I32)
+    counts = [*map(given, EXTENTS[1 : kind.axes]), given("layers") * kind.faces]
     if manner.clamps:
         x = clamp(x, 0, given("width") * element - size)
         rest = [clamp(index, 0, count - 1) for index, count in zip(rest, counts, strict=False)]
