@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from texunit.calls import foreign, kinds, states, whole_levels
+from texunit.calls.compressed import CompressedFetch
 from texunit.calls.fetch import Fetch
+from texunit.calls.storage import Storage, Store
 from texunit.descriptors.encoding import encode
 from texunit.descriptors.sampler import Sampler, whole_number
 from texunit.descriptors.state import ImageState
@@ -22,11 +24,11 @@ from texunit.formats.kinds import KINDS, full_chain, kind_named
 from texunit.formats.table import FORMATS, format_named
 from texunit.formats.texture import Texture
 from texunit.lanes.float_mode import keeping_subnormals
+from texunit.samplers import access
 from texunit.samplers.key import Instruction
 from texunit.targets import DEFAULT_TARGET, target_named
 
 FilePath = str | os.PathLike[str]
-_BASE_ALIGNMENT = 256
 _FETCHES_KEPT = 256
 
 
@@ -36,10 +38,11 @@ class Image:
     Make one with `from_array`, `open`, `empty` or `from_descriptor`. Stores change its texels; nothing else changes.
     """
 
-    def __init__(self, state: ImageState, memory: NDArray[np.uint8]) -> None:
+    def __init__(self, state: ImageState, memory: NDArray[np.uint8] | Storage) -> None:
         if not isinstance(state, ImageState):
             raise ArgumentError("make an image with Image.from_array, Image.open, Image.empty or Image.from_descriptor")
-        self._state, self._memory = state, memory
+        self._state, self._storage = state, memory if isinstance(memory, Storage) else Storage(memory)
+        self._memory = self._storage.memory
         self._fetches: dict[tuple[int, int], Fetch] = {}
 
     @classmethod
@@ -171,14 +174,7 @@ class Image:
 
     @classmethod
     def _zeroed(cls, state: ImageState) -> Image:
-        size = state.layout.size
-        try:
-            room = np.zeros(size + _BASE_ALIGNMENT, np.uint8)
-        except MemoryError:
-            raise DescriptorError(
-                f"the image needs {size:,} bytes, which this machine cannot give: make it smaller"
-            ) from None
-        return cls(state, room[-room.ctypes.data % _BASE_ALIGNMENT :][:size])
+        return cls(state, Storage.zeroed(state.layout.size))
 
     def view(
         self,
@@ -195,15 +191,16 @@ class Image:
     ) -> Image:
         """Another image on the same bytes.
 
-        `format` has elements of the same size. `swizzle` is four of r, g, b, a, 0 and 1, applied after this image's
-        own. Levels and layers count from this image's first, and by default run to its last. `kind` views one layer
+        `format` has elements of the same size; a compressed block and a plain texel can stand for each other.
+        `swizzle` is four of r, g, b, a, 0 and 1, applied after this image's own.
+        Levels and layers count from this image's first, and by default run to its last. `kind` views one layer
         as a plain image, or layers as a cube and back. `min_lod` and `perf_mod` are the descriptor's fields.
         """
         ranges = {"base_level": base_level, "levels": levels, "base_layer": base_layer, "layers": layers}
         state = states.viewed(
             self._state, format=format, swizzle=swizzle, kind=kind, min_lod=min_lod, perf_mod=perf_mod, **ranges
         )
-        return Image(state, self._memory)
+        return Image(state, self._storage)
 
     def retiled(self, tiling: str = "optimal", *, gb_addr_config: int | None = None) -> Image:
         """A copy whose memory is in one of AMD's tilings: "64KB_R_X" and so on, "linear", or what ROCr would choose."""
@@ -269,8 +266,8 @@ class Image:
 
     @property
     def memory(self) -> NDArray[np.uint8]:
-        """The bytes, in the target's layout; not a copy."""
-        return self._memory.view()
+        """The bytes, in the target's layout; not a copy. From then on, a compressed image keeps no decoded texels."""
+        return self._storage.handed_out()
 
     @property
     def words(self) -> tuple[int, ...]:
@@ -285,8 +282,8 @@ class Image:
         facts += [self._state.tiling] * (self._state.tiling != LINEAR)
         return f"<Image {' '.join(facts)} on {self.target}>"
 
-    def __reduce__(self) -> tuple[type[Image], tuple[ImageState, NDArray[np.uint8]]]:
-        return Image, (self._state, self._memory)
+    def __reduce__(self) -> tuple[type[Image], tuple[ImageState, Storage]]:
+        return Image, (self._state, self._storage)
 
 
 def state_of(image: Image) -> ImageState:
@@ -302,5 +299,14 @@ def bound(instruction: Instruction, image: Image, sampler: Sampler | None = None
             raise kinds.not_a_sampler(instruction.name, sampler, sampler.kind if isinstance(sampler, Image) else None)
         if len(image._fetches) >= _FETCHES_KEPT:
             image._fetches.clear()
-        fetch = image._fetches[identity] = Fetch(instruction, image._state, image._memory, sampler)
+        fetch = image._fetches[identity] = _fetch(instruction, image, sampler)
     return fetch
+
+
+def _fetch(instruction: Instruction, image: Image, sampler: Sampler | None) -> Fetch:
+    state, storage = image._state, image._storage
+    if instruction.operation == "store" and storage.private:
+        return Store(instruction, state, storage, sampler)
+    if state.format.endswith("_BLOCK") and instruction.body not in (access.load_element, access.store_element):
+        return CompressedFetch(instruction, state, storage, sampler)
+    return Fetch(instruction, state, storage.memory, sampler)

@@ -4,6 +4,7 @@ import ctypes
 import struct
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from texunit.descriptors.sampler import Sampler
 from texunit.descriptors.state import ImageState
 from texunit.errors import DescriptorError
 from texunit.formats.offsets import TEXELS
+from texunit.formats.table import Format
 from texunit.lanes import settings
 from texunit.lanes.float_mode import flushing, keeping_subnormals
 from texunit.lanes.kernel import Column
@@ -22,7 +24,7 @@ from texunit.lanes.values import U32
 from texunit.samplers.key import Instruction
 
 _SCALARS = frozenset({float, int, np.float32, np.float64, np.int32, np.int64})
-_GENERAL = object()  # from the short cut for one lane: take the general way
+GENERAL = object()  # from the short cut for one lane: take the general way
 
 # Set while a call is being explained: it runs the kernel in place of `Fetch.launch`.
 Launcher = Callable[["Fetch", Sequence[Column], Array | None], None]
@@ -30,9 +32,19 @@ launcher: ContextVar[Launcher | None] = ContextVar("launcher", default=None)
 
 
 class Fetch:
-    def __init__(self, instruction: Instruction, state: ImageState, memory: Array, sampler: Sampler | None) -> None:
+    def __init__(
+        self,
+        instruction: Instruction,
+        state: ImageState,
+        memory: Array,
+        sampler: Sampler | None,
+        format: Format | None = None,
+    ) -> None:
+        """`format` is for texels that no row of the table describes. It stands in for the state's, of the same size."""
         self.instruction, self.state, self.memory, self.sampler = instruction, state, memory, sampler
         self.key = plan.key_for(instruction, state, sampler)
+        if format is not None:
+            self.key = replace(self.key, format=format)
         self.parameters = self.key.parameters
         self.kernel = plan.kernel_for(self.key)
         self.buffers = {TEXELS.name: memory}
@@ -51,7 +63,7 @@ class Fetch:
         """`values` has one entry for each parameter."""
         if self.writes and not self.memory.flags.writeable:
             raise DescriptorError(f"{self.instruction.name}: the image's memory is read-only; give it a writable copy")
-        if out is None and self._takes_lane and (result := self._one_lane(values)) is not _GENERAL:
+        if out is None and self._takes_lane and (result := self._one_lane(values)) is not GENERAL:
             return result
         with keeping_subnormals():
             return self._batch(values, out)
@@ -66,19 +78,19 @@ class Fetch:
             if type(value) is np.ndarray and value.ndim == 1 and value.size <= parameter.length:
                 value = value.tolist()
             if type(value) not in (tuple, list) or not parameter.lanes <= len(value) <= parameter.length:
-                return _GENERAL
+                return GENERAL
             if len(value) > parameter.lanes and not _SCALARS.issuperset(map(type, value)):
-                return _GENERAL
+                return GENERAL
             lanes += value[: parameter.lanes]
         for number in lanes:
             if type(number) not in _SCALARS or number != number:  # a Python float cannot carry every NaN
-                return _GENERAL
+                return GENERAL
         if flushing() or launcher.get() or settings.backend() != "llvm":
-            return _GENERAL
+            return GENERAL
         try:
             packed = self._pack_lane(*lanes)
         except (struct.error, OverflowError):
-            return _GENERAL
+            return GENERAL
         result: Any = self._lane_result()
         self.kernel.compiled.single(self.uniforms, packed, result)
         if self.writes:
@@ -103,7 +115,7 @@ class Fetch:
         if out is not None and np.may_share_memory(out, self.memory):
             out[...] = self._batch(values, None)
         else:
-            (launcher.get() or Fetch.launch)(self, columns, result)
+            (launcher.get() or type(self).launch)(self, columns, result)
         return result[()] if out is None and result is not None and not result.ndim else result
 
     def launch(self, columns: Sequence[Column], out: Array | None, backend: str | None = None) -> None:

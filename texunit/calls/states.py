@@ -8,8 +8,9 @@ from texunit.descriptors.sampler import whole_number
 from texunit.descriptors.state import ImageState
 from texunit.errors import ArgumentError, DescriptorError, FormatError
 from texunit.formats.kinds import Kind, full_chain, kind_named
+from texunit.formats.layout import elements_of
 from texunit.formats.table import FORMATS, Format, format_named
-from texunit.targets import Limits, Target
+from texunit.targets import TARGETS, Limits, Target
 
 _ANY_SIZE = 2**63
 _COLOUR_LETTERS = str.maketrans("xyzw", "rgba")
@@ -72,10 +73,9 @@ def viewed(state: ImageState, **changes: Any) -> ImageState:
         raise ArgumentError(f"a cube needs six layers, but the image has {state.layers}")
     base_layer = whole_number("base_layer", given.get("base_layer", 0), 0, available - 1)
     most_layers = available - base_layer if kind.layered else 1
-    return replace(
+    view = replace(
         state,
         kind=kind.name,
-        format=_reinterpreted(state, given["format"]).name if "format" in given else state.format,
         swizzle=_swizzle(given.get("swizzle", "rgba")).translate(str.maketrans("rgba", state.swizzle)),
         base_level=state.base_level + base_level,
         levels=levels,
@@ -84,15 +84,33 @@ def viewed(state: ImageState, **changes: Any) -> ImageState:
         perf_mod=whole_number("perf_mod", given.get("perf_mod", state.perf_mod), 0, 7),
         min_lod=state.base_level + _min_lod(given["min_lod"]) if "min_lod" in given else state.min_lod,
     )
+    return _reinterpreted(view, given["format"]) if "format" in given else view
 
 
-def _reinterpreted(state: ImageState, name: object) -> Format:
+def _reinterpreted(state: ImageState, name: object) -> ImageState:
     old, new = FORMATS[state.format], format_named(name)
-    if (old.bytes, old.block) != (new.bytes, new.block):
+    if old.bytes != new.bytes:
         raise FormatError(
             f"a view keeps the bytes, so {old.name} ({_element(old)}) cannot be viewed as {new.name} ({_element(new)})"
         )
-    return new
+    return replace(state, format=new.name) if old.block == new.block else _block_for_texel(state, old, new)
+
+
+def _block_for_texel(state: ImageState, old: Format, new: Format) -> ImageState:
+    """Each block of a compressed format is one texel of the other."""
+    columns, rows, _ = elements_of(old, (state.width, state.height, 1))
+    view = replace(state, format=new.name, width=columns * new.block[0], height=rows * new.block[1])
+    sizes = {"width": view.width, "height": view.height, "depth": view.depth, "layers": view.layers}
+    allocated(kind_named(view.kind), new, TARGETS[view.target], 1, **sizes)
+    for level in range(state.levels):
+        has, would_have = elements_of(old, state.extent(level)), elements_of(new, view.extent(level))
+        if has != would_have:
+            raise FormatError(
+                f"level {state.base_level + level} has {has[0]}×{has[1]} elements in {old.name}, but would have "
+                f"{would_have[0]}×{would_have[1]} in {new.name}, as sizes round differently: leave it out of the view, "
+                "or copy it with to_array"
+            )
+    return view
 
 
 def _element(format: Format) -> str:

@@ -18,7 +18,7 @@ from texunit.lanes.values import I32, U32
 from texunit.samplers import mips
 from texunit.samplers.key import Instruction, Parameter
 
-_WORTH_COMPILING = 1 << 17  # texels; fewer are done sooner on NumPy lanes
+WORTH_COMPILING = 1 << 17  # texels; fewer are done sooner on NumPy lanes
 
 
 def level_shape(state: ImageState, level: int) -> tuple[int, int, int]:
@@ -33,7 +33,7 @@ def read(state: ImageState, memory: NDArray[np.uint8], level: int) -> NDArray[An
         return _in_place(state, memory, level).copy()
     format = FORMATS[state.format]
     words = np.empty((*level_shape(state, level), max(1, format.bytes // 4)), U32)
-    _over_level(element_access("load", _sliced(state).kind, format), state, memory, level, out=words)
+    over_level(element_access("load", _sliced(state).kind, format), state, memory, level, out=words)
     return words.astype(f"u{min(format.bytes, 4)}", copy=False).view(format.dtype)
 
 
@@ -44,12 +44,12 @@ def write(state: ImageState, memory: NDArray[np.uint8], level: int, texels: NDAr
     format = FORMATS[state.format]
     words = np.ascontiguousarray(texels, format.dtype).view(f"u{min(format.bytes, 4)}")
     pixel = [Column(words[..., word]) for word in range(words.shape[-1])]
-    _over_level(element_access("store", _sliced(state).kind, format), state, memory, level, *pixel)
+    over_level(element_access("store", _sliced(state).kind, format), state, memory, level, *pixel)
 
 
 def generate(state: ImageState, memory: NDArray[np.uint8], level: int) -> None:
     taps = tuple(min(extent, 2 + extent % 2) for extent in state.extent(level - 1)[: KINDS[state.kind].axes])
-    _over_level(_halving(_sliced(state).kind, taps), state, memory, level)
+    over_level(_halving(_sliced(state).kind, taps), state, memory, level)
 
 
 @cache
@@ -63,7 +63,7 @@ def _sliced(state: ImageState) -> ImageState:
     return state if state.kind == "3D" else replace(state, kind="2Da", layers=state.layers * KINDS[state.kind].faces)
 
 
-def _over_level(
+def over_level(
     instruction: Instruction,
     state: ImageState,
     memory: NDArray[np.uint8],
@@ -71,10 +71,11 @@ def _over_level(
     *more: Column,
     out: NDArray[Any] | None = None,
 ) -> None:
-    shape = level_shape(state, level)
+    """One lane for each element, or for each row of words in `out`."""
+    shape = level_shape(state, level) if out is None else out.shape[:3]
     z, y, x = (Column(indices) for indices in np.indices(shape, I32, sparse=True))
     fetch = Fetch(instruction, _sliced(state), memory, None)
-    backend = "numpy" if np.prod(shape) < _WORTH_COMPILING else None
+    backend = "numpy" if np.prod(shape) < WORTH_COMPILING else None
     columns = [x, y, z, Column(np.array(level, I32)), *more]
     fetch.kernel.run(fetch.uniforms, fetch.buffers, columns, out, backend=backend)  # no two lanes write one texel
 

@@ -95,11 +95,11 @@ class Reader:
             words = [level.words(place) for place in places]
         weights, portions = self.arithmetic.weigh(fractions, share, corners)
 
-        taps = []
+        taps, all_stored = [], level.all_stored(places, words)
         for index, (step, place) in enumerate(zip(steps, places, strict=True)):
             border = any_of(axis.outside[taken] for axis, taken in zip(axes, step, strict=True))
             live = present & all_of(fractions[axis] != 0 for axis, taken in enumerate(step) if taken)
-            stored = level.stored(place, words[index])
+            stored = all_stored[index]
             values = self._admitted(stored, border)
             taps.append(Tap(self._compared(values), weights[index], live, corners[index]))
             if self.observer.watching:

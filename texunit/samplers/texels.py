@@ -39,6 +39,12 @@ class Level:
             return self.key.format.texel(words, _in_block(place))
         return channels.unpack(self.key.format, words)
 
+    def all_stored(self, places: Sequence[Place], words: Sequence[Sequence[Value]]) -> list[list[Value]]:
+        """`stored` for the taps of a footprint."""
+        if isinstance(self.key.format, BlockFormat):
+            return self.key.format.texels(words, [_in_block(place) for place in places])
+        return [self.stored(*tap) for tap in zip(places, words, strict=True)]
+
     def paired_words(self, places: Sequence[Place], second_matters: Value) -> list[list[Value]]:
         """`words` for taps that come in twos along x: one load serves both wherever the second follows the first."""
         size = self.key.format.bytes

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from texunit.formats.blocks import bc6h, bc7
 from texunit.formats.blocks.palettes import Palettes, colour_channels, colours, listed_alpha, ramp
 from texunit.formats.table import FORMATS, Channel, Format
-from texunit.lanes.values import Value
+from texunit.lanes.values import I32, U32, Value, constant, loop
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,21 @@ class BlockFormat(Format):
         end = self.channels[-1].offset + self.channels[-1].bits
         own = Format(f"decoded {self.name}", 2 if end <= 16 else 4 if end <= 32 else 8, self.channels, self.selects)
         return next((each for each in FORMATS.values() if replace(own, name=each.name) == each), own)
+
+    def texels(self, blocks: Sequence[Sequence[Value]], numbers: Sequence[Value]) -> list[list[Value]]:
+        """`texel` for several taps. The two long decoders are emitted once, in a loop that the taps queue for."""
+        if len(blocks) == 1 or _family(self) not in ("BC6H", "BC7"):
+            return [self.texel(*tap) for tap in zip(blocks, numbers, strict=True)]
+        queue = [value for words, number in zip(blocks, numbers, strict=True) for value in (*words, number.view(U32))]
+        length, count = len(queue) // len(blocks), len(self.channels)
+
+        def serve_first(_: Value, queue: list[Value]) -> list[Value]:
+            *words, number = queue[:length]
+            stored = [value.view(U32) for value in self.texel(words, number.view(I32))]
+            return queue[length:] + stored + queue[count:length]
+
+        served = [value.view(I32) for value in loop(constant(len(blocks), I32), len(blocks), queue, serve_first)]
+        return [served[start : start + count] for start in range(0, len(served), length)]
 
     def texel(self, words: Sequence[Value], number: Value) -> list[Value]:
         """The stored channels of the block's texel 4 * y + x."""

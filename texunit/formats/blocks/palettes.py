@@ -1,4 +1,4 @@
-"""BC1 to BC5: a texel is an entry of a small palette between two endpoints. How it is rounded is the target's choice."""
+"""BC1 to BC5: a texel is an entry of a small palette between two endpoints. The target decides its rounding."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -96,7 +96,7 @@ def listed_alpha(words: Sequence[Value], texel: Value) -> Value:
 
 
 def ramp(palettes: Palettes, channel: Channel, words: Sequence[Value], texel: Value, *, alpha: bool = False) -> Value:
-    """BC3's alpha, or a channel of BC4 or BC5. The coarser palette ends with the channel's least and greatest values."""
+    """BC3's alpha, or a channel of BC4 or BC5. The coarser palette ends with the least and greatest values."""
     ends = [bit_field(words[0], offset, 8, channel.signed) for offset in (0, 8)]
     first, second = (maximum(end, -127) if channel.signed else end for end in ends)
     entry = Entry(first, second, field(words, 16 + 3 * texel, 3) + select(first > second, 0, 8))

@@ -1,6 +1,7 @@
 """AMD's anisotropic filter: how many probes, in which direction, how far apart, and their weights."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 from texunit.lanes.maths import (
@@ -25,6 +26,7 @@ from texunit.samplers.footprint import Reader
 from texunit.samplers.key import Key, given, texel_scale
 from texunit.samplers.levels import WHOLE
 
+Levels = list[tuple[Value, Value]]
 _MOST_PROBES = 16
 _QUARTERS_OF_RATIO = Table.of([math.ceil(4 * 2 ** (step / WHOLE)) for step in range(4 * WHOLE + 1)])
 
@@ -119,21 +121,26 @@ def _moved(coordinate: Value, offset: Value) -> Value:
     return select(offset == 0, coordinate, (sum * top * 2.0**-23).to(F32))
 
 
-def blend(reader: Reader, coordinates: list[Value], detail: Detail, each_filter: list[filters.Filter]) -> list[Value]:
+def blend(
+    reader: Reader, coordinates: list[Value], detail: Detail, each_filter: list[filters.Filter], passes: list[Levels]
+) -> list[Value]:
+    """Each of the `passes` runs all probes on some of the levels."""
     _, count, step = detail.anisotropy
     spread = binade(count.to(F64))
     whole = 128 << normalised(2 * count - 1)[0]
     even_share = floor_divide(whole, count)
     favoured = whole - even_share * count  # that many probes in the middle weigh one more
 
-    def probe(index: Value, states: list[list[Value]]) -> list[list[Value]]:
+    def probe(levels: Levels, index: Value, states: list[list[Value]]) -> list[list[Value]]:
         from_middle = 2 * index + 1 - count  # in half steps
         weight = (even_share + select(abs(from_middle) < favoured, 1, 0)).to(F64) / whole.to(F64)
         place = [_moved(u, from_middle.to(F64) * 0.5 * du) for u, du in zip(coordinates, step, strict=False)]
-        footprints = [reader.footprint(place, *level, importance=weight) for level in detail.levels]
+        footprints = [reader.footprint(place, *level, importance=weight) for level in levels]
         this = filters.Probe(weight, spread, count == 1)
         return [each.accumulate(state, footprints, this) for each, state in zip(each_filter, states, strict=True)]
 
-    states = reader.repeat(count, _MOST_PROBES, [each.empty() for each in each_filter], probe)
+    states = [each.empty() for each in each_filter]
+    for levels in passes:
+        states = reader.repeat(count, _MOST_PROBES, states, partial(probe, levels))
     last = filters.Probe(spread, spread, count == 1)
     return [each.close(state, last) for each, state in zip(each_filter, states, strict=True)]

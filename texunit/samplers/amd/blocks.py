@@ -1,7 +1,5 @@
 """How AMD rounds BC1 to BC5: all weights are 64ths, and BC4 and BC5 keep them, in a filter of their own."""
 
-from dataclasses import dataclass
-
 from texunit.formats.blocks.bits import interpolated, widened
 from texunit.formats.blocks.palettes import BytePalettes, Entry, in_steps, weights
 from texunit.formats.table import Channel
@@ -39,11 +37,8 @@ def _normalised(channel: Channel, steps: Value) -> Value:
     return negated_if(steps < 0, divided(abs(steps), 7)) if channel.signed else divided(steps, 8)
 
 
-@dataclass
 class RampFilter(Filter):
     """For BC4 and BC5. Sums are in steps of the endpoints, and each level enters the accumulator on its own."""
-
-    finer_first: bool
 
     def quad(self, taps: list[Tap]) -> Value:
         values = [tap.values[self.index] for tap in taps]
@@ -52,7 +47,7 @@ class RampFilter(Filter):
 
     def _terms(self, footprints: list[Footprint], weight: Value | int) -> list[Value]:
         terms = [self.levels([each]) * (each.share.to(F64) * (2**27 / WHOLE) * weight) for each in footprints]
-        return [rint(term) * 2.0**-27 for term in terms[:: 1 if self.finer_first else -1]]
+        return [rint(term) * 2.0**-27 for term in terms]
 
     def sample(self, footprints: list[Footprint]) -> Value:
         """One probe stays below 2^8, where the accumulator is exact."""

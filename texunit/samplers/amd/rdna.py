@@ -33,7 +33,7 @@ class Rdna(Arithmetic):
     palettes = blocks.RdnaPalettes()
 
     def __init__(self, *, finer_first: bool) -> None:
-        self.finer_first = finer_first  # which of two levels of BC4 or BC5 enters the sum first
+        self.finer_first = finer_first  # BC4 and BC5 sum all probes of one level, then those of the other
 
     def adapt(self, key: Key) -> Key:
         return replace(super().adapt(key), anisotropic=key.anisotropic and not key.kind.cube)
@@ -113,11 +113,13 @@ class Rdna(Arithmetic):
         return [each.sample(footprints) for each in self._filters(reader)]
 
     def blend_probes(self, reader: Reader, coordinates: list[Value], detail: Detail) -> list[Value]:
-        return anisotropy.blend(reader, coordinates, detail, self._filters(reader))
+        apart = [[level] for level in detail.levels[:: 1 if self.finer_first else -1]]
+        passes = apart if reader.channels[0].steps else [detail.levels]
+        return anisotropy.blend(reader, coordinates, detail, self._filters(reader), passes)
 
     def _filters(self, reader: Reader) -> list[filters.Filter]:
         return [
-            blocks.RampFilter(each, index, self.finer_first) if each.steps else filters.filter_for(each, index)
+            blocks.RampFilter(each, index) if each.steps else filters.filter_for(each, index)
             for index, each in enumerate(reader.channels)
         ]
 
