@@ -95,6 +95,7 @@ def test_problems_are_listed(decode):
         ([], "0 dwords are no descriptor"),
         (["1 2 3 four"], "'four' is not a hex or decimal number"),
         (["0xc160007f12345600 1 2 3"], "does not fit a dword"),
+        (["title\n" * 20000], "over 4096 characters"),
         (["missing.txt"], "cannot read missing.txt"),
         ([HEX, "--as", "sampler"], "are an image descriptor"),
         ([HEX, "--target", "sm_90"], "only AMD GPUs"),

@@ -125,6 +125,8 @@ def test_random_words_round_trip_and_changes_to_them_are_encoded():
         (ImageState("2D", "R8_UNORM", 4, 4, pitch=512, target="gfx1010"), DescriptorError, "pitch of 512"),
         (ImageState("1Db", "R8_SRGB", 4), FormatError, "buffer descriptors cannot hold R8_SRGB"),
         (ImageState("2D", "R8_UNORM", 4, 4, target="sm_90"), DescriptorError, "only AMD GPUs"),
+        (ImageState("2D", "reserved-25_UNORM", 4, 4), DescriptorError, "no FORMAT reserved-25_UNORM"),
+        (ImageState("2D", "R8_UNORM", 4, 4, tiling="reserved-2"), DescriptorError, "no SW_MODE reserved-2"),
         ("linear", ArgumentError, "an image, a sampler"),
     ],
 )

@@ -106,8 +106,8 @@ class Register:
         return self.labels(name).get(value) or f"{RESERVED}{value}"
 
     def number(self, name: str, label: str) -> int:
-        if label.startswith(RESERVED):
-            return int(label.removeprefix(RESERVED))
+        if (digits := label.removeprefix(RESERVED)).isdecimal() and self.label(name, int(digits)) == label:
+            return int(digits)
         for value, each in self.labels(name).items():
             if each == label and not value >> self.width(name):
                 return value

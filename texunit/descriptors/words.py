@@ -10,8 +10,8 @@ from texunit.descriptors.registers import DWORD_MASK, Words
 from texunit.errors import ArgumentError
 
 MOST_WORDS = 256  # a whole HIP texture object, with its host-only part, is far shorter
-MOST_TEXT = 1 << 20
-_LONGEST_LINE = 4096
+MOST_TEXT = 1 << 20  # characters of a log that has an SRD: line
+_MOST_AROUND_WORDS = 4096  # of any other text
 _LABELS = re.compile(
     r"""
       ^\s*\(\w*gdb\).*$                    # a command that was copied with its output
@@ -93,8 +93,9 @@ def _data_lines(text: str) -> list[str]:
         if len(printed) > 1:
             raise ArgumentError(f"there are {len(printed)} SRD: lines: give the one to decode")
         lines = printed if printed[0].strip() else lines
-    if any(len(line) > _LONGEST_LINE for line in lines):
-        raise ArgumentError(f"a line of over {_LONGEST_LINE} characters is no descriptor: give only its words")
+    lines = [line.strip() for line in lines if line.strip()]
+    if sum(map(len, lines)) > _MOST_AROUND_WORDS:
+        raise ArgumentError(f"over {_MOST_AROUND_WORDS} characters are no descriptor: give only its words")
     lines = [_LABELS.sub("", line) for line in lines]
     lines = [_REPEATS.sub(lambda run: f"{run[1]} " * int(run[2]), line) for line in lines]
     lines = [_without_names(line) for line in lines]
