@@ -1,0 +1,35 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import texunit
+
+PACKAGE = Path(texunit.__file__).parent
+# A part may import those before it.
+LAYERS = """errors names atomic lanes formats samplers targets descriptors files calls previews image instructions ockl
+    hip opencl explaining golden replay compiled cli __main__""".split()  # noqa: SIM905
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path}: imports are absolute"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_imports_point_down():
+    upward = []
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        own = LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+        parts = [name.split(".")[1:2] for name in imported(path) if name.split(".")[0] == "texunit"]
+        upward += [(str(path), part) for part in parts if not part or part[0] not in LAYERS[: own + 1]]
+    assert upward == []
+
+
+def test_heavy_libraries_wait_until_they_are_needed():
+    script = "import sys, texunit as tu; tu.Image, tu.ockl, tu.hip; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"llvmlite", "scipy", "PIL", "pytest"} & set(loaded)
