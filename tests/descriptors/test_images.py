@@ -70,6 +70,14 @@ def test_every_format_comes_back_from_its_words(target):
             assert_comes_back(tu.Image.empty("1Db", name, 37, target=target))
 
 
+@pytest.mark.parametrize("target", GENERATION_TARGETS)
+def test_blocks_viewed_as_texels_come_back_and_so_do_texels_viewed_as_blocks(target):
+    blocks = tu.Image.empty("2Da", "BC1_RGBA_UNORM_BLOCK", 64, 32, layers=2, levels=7, target=target)
+    for image in (blocks,) if target == "gfx803" else (blocks, blocks.retiled()):
+        assert_comes_back(image.view(format="R32G32_UINT"))
+    assert_comes_back(tu.Image.empty("2D", "R32G32_UINT", 9, 5, target=target).view(format="BC4_UNORM_BLOCK"))
+
+
 def test_every_amd_target_with_images_has_words():
     for target in TARGETS.values():
         if target.vendor == "AMD" and target.has_images:

@@ -34,7 +34,7 @@ def _bytes_of(memory: Any) -> NDArray[np.uint8]:
             f"memory must be a buffer, such as bytes, a bytearray, an mmap or an array, not {type(memory).__name__}; "
             'for a dump in a file, pass numpy.memmap(path, mode="r")'
         ) from None
-    if not view.c_contiguous or "O" in view.format:
+    if not view.c_contiguous or view.format == "O":
         raise ArgumentError("memory is used in place, so it must be one run of bytes: use numpy.ascontiguousarray")
     return np.frombuffer(view, np.uint8) if view.nbytes else np.empty(0, np.uint8)
 

@@ -52,7 +52,7 @@ def decode_sampler(words: Any, target: str = DEFAULT_TARGET, *, border: Iterable
     if reading.values["BORDER_COLOR_TYPE"] != BORDER_FROM_TABLE:
         return sampler
     if border is not None:
-        sampler = replace(sampler, border=tuple(border), origin=None)  # type: ignore[arg-type]
+        sampler = replace(sampler, border=border, origin=None)  # type: ignore[arg-type]
         return replace(sampler, origin=Origin(reading.words, reading.target, sampler))
     if any(ADDRESS_MODES[mode].outside == "border" for mode in sampler.address):
         warnings.warn(

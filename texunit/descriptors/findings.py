@@ -89,7 +89,9 @@ def _in_buffer(values: Values, runtime: Values, state: ImageState) -> Iterator[F
 
 
 def _in_levels(state: ImageState) -> Iterator[Finding]:
-    last, most = state.base_level + state.levels - 1, full_chain(state.width, state.height, state.depth)
+    format = FORMATS.get(state.format)
+    scale = 4 if format and format.bytes >= 8 and not format.compressed else 1  # its texels may stand for BC blocks
+    last, most = state.base_level + state.levels - 1, full_chain(scale * state.width, scale * state.height, state.depth)
     if state.levels < 1:
         yield Finding(FATAL, f"BASE_LEVEL {state.base_level} lies beyond LAST_LEVEL {last}")
     elif last >= state.resource_levels:
@@ -97,7 +99,7 @@ def _in_levels(state: ImageState) -> Iterator[Finding]:
             FATAL, f"LAST_LEVEL {last} lies beyond MAX_MIP {state.resource_levels - 1}, the last level stored"
         )
     if state.resource_levels > most:
-        yield Finding(FATAL, f"there are {state.resource_levels} levels, but an image of this size has at most {most}")
+        yield Finding(FATAL, f"there are {state.resource_levels} levels, too many for an image of this size")
 
 
 def _in_slices(fields: Register, values: Values, runtime: Values, state: ImageState) -> Iterator[Finding]:

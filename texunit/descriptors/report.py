@@ -112,7 +112,7 @@ def identify(given: Any) -> str | None:
         reading = report(as_words(given), None, None).readings[0]
     except TexunitError:
         return None
-    return reading.descriptor if reading.gravest < Severity.SUSPECT else None
+    return reading.descriptor if reading.gravest < Severity.SUSPECT and not reading.null else None
 
 
 def _readings(words: Words, descriptor: str | None, target: str) -> tuple[Reading, ...]:
