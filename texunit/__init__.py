@@ -8,6 +8,7 @@ from texunit.errors import DescriptorError, DescriptorKindError, FileError, Form
 if TYPE_CHECKING:
     from texunit import descriptors, hip, ockl, opencl
     from texunit.descriptors.sampler import Sampler
+    from texunit.explaining import explain
     from texunit.image import Image
     from texunit.instructions import gather, sample
     from texunit.lanes.settings import options
@@ -21,6 +22,7 @@ __all__ = [
     "Sampler",
     "TexunitError",
     "descriptors",
+    "explain",
     "gather",
     "hip",
     "ockl",
@@ -33,6 +35,7 @@ __all__ = [
 _HOMES = {
     "Image": "image",
     "Sampler": "descriptors.sampler",
+    "explain": "explaining",
     "gather": "instructions",
     "options": "lanes.settings",
     "sample": "instructions",

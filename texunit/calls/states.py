@@ -87,6 +87,13 @@ def viewed(state: ImageState, **changes: Any) -> ImageState:
     return _reinterpreted(view, given["format"]) if "format" in given else view
 
 
+def in_same_layout(state: ImageState, **changes: Any) -> ImageState:
+    """`state` with changes that would otherwise move its texels, such as another target."""
+    changed = replace(state, **changes)
+    vars(changed)["layout"] = state.layout
+    return changed
+
+
 def _reinterpreted(state: ImageState, name: object) -> ImageState:
     old, new = FORMATS[state.format], format_named(name)
     if old.bytes != new.bytes:

@@ -1,0 +1,136 @@
+"""An explanation as text: a label, then its facts, in the pipeline's order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from texunit.explaining.facts import Axis, Footprint, Tap
+from texunit.explaining.recording import Recording
+from texunit.image import Image
+from texunit.samplers.cubes import FACE_NAMES
+from texunit.samplers.key import Key
+
+if TYPE_CHECKING:
+    from texunit.explaining.explanation import Explanation
+
+Row = tuple[str, str]
+_LABEL_WIDTH = 11
+
+
+def account(explanation: Explanation, recording: Recording) -> str:
+    fetch = recording.fetch
+    rows = [("image", repr(Image(fetch.state, fetch.memory)).removeprefix("<Image ").rpartition(" on ")[0])]
+    rows += [("sampler", repr(fetch.sampler))] * (fetch.sampler is not None)
+    rows += _steps(explanation, recording)
+    rows += _footprints(explanation.footprints, fetch.key)
+    rows += _outcome(explanation, recording)
+    rows += [("hint", str(hint)) for hint in explanation.hints]
+    lines = [f"{explanation.function} on {explanation.target}", *(f"{a:{_LABEL_WIDTH}}{b}" for a, b in rows)]
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def numbers(values: Any) -> str:
+    """Each in the fewest digits that give back its bits."""
+    return _listed(str(value).removesuffix(".0") for value in np.ravel(values))
+
+
+def in_hex(values: Any) -> str:
+    values = np.ravel(values)
+    return " ".join(f"0x{bits:0{2 * values.itemsize}x}" for bits in values.view(f"u{values.itemsize}").tolist())
+
+
+def _listed(items: Iterable[object]) -> str:
+    texts = [f"{item:.6g}" if isinstance(item, float) else str(item) for item in items]
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+
+def _steps(explanation: Explanation, recording: Recording) -> Iterator[Row]:
+    key = recording.fetch.key
+    for name, lanes in recording.arguments.items():
+        raw = name == "pixel" and key.instruction.texel == "words"
+        yield "lod given" if name == "lod" else name, in_hex(lanes) if raw else numbers(lanes)
+    if explanation.prepared:
+        yield "prepared", f"{numbers(np.float32(explanation.prepared))}: ockl moves a point sample to its texel's corner"
+    if cube := recording.stage("cube"):
+        yield "face", f"{cube['face']} ({FACE_NAMES[cube['face']]}), at {numbers(np.float32(cube['coordinates']))}"
+    if explanation.layer is not None:
+        yield "layer", str(explanation.layer)
+    if explanation.lod is not None and (explanation.lod or {"lod", "ddx"} & recording.arguments.keys()):
+        shares = ", ".join(f"{share:.6g} of level {level}" for level, share in explanation.levels.items())
+        chosen = f"mag filter {key.mag_filter}" if explanation.magnified else f"min filter {key.min_filter}"
+        yield "lod", f"{explanation.lod:.8g}" + f", {chosen}: {shares}" * (not key.gathers)
+    if surface := recording.stage("surface"):
+        place = "out of range" if surface["out_of_range"] else f"at offset {surface['offset']}"
+        yield "access", f"{surface['size']} bytes {place}"
+
+
+def _footprints(footprints: Sequence[Footprint], key: Key) -> Iterator[Row]:
+    header = ["index", "texel", "offset", "block" if key.format.compressed else "stored", "value", "weight", ""]
+    tables = [[_cells(tap, key) for tap in footprint.taps] for footprint in footprints]
+    cells = [row for table in tables for row in table]
+    widths = [max(len(row[column]) for row in [header, *cells]) for column in range(len(header))]
+    shown = [column for column in range(len(header)) if any(row[column] for row in cells)]
+
+    def aligned(row: list[str]) -> Row:
+        return "", "  ".join(row[column].ljust(widths[column]) for column in shown)
+
+    for number, (footprint, table) in enumerate(zip(footprints, tables, strict=True)):
+        lines = [_axis(name, axis, key) for name, axis in zip("xyz", footprint.axes, strict=False)]
+        if key.anisotropic:
+            own = [each for each in footprints if each.level == footprint.level]
+            count = sum(each.level == footprint.level for each in footprints[: number + 1])
+            place = _listed(a.position if a.fraction is None else a.index + a.fraction + 0.5 for a in footprint.axes)
+            lines = [f"probe {count} of {len(own)} at texel position {place}, weight {footprint.weight:.6g}"]
+        rows = [("", line) for line in lines] + [aligned(header)] * (not key.anisotropic or not number)
+        yield f"level {footprint.level}" if not footprint.taps[0].out_of_range else "tap", rows[0][1]
+        yield from rows[1:]
+        yield from map(aligned, table)
+
+
+def _axis(name: str, axis: Axis, key: Key) -> str:
+    scaled = f"{numbers(np.float32(axis.coordinate))} * {axis.extent} = " * key.normalized
+    snapped = f"index {axis.index}" + (f" + {axis.fraction:.8g}" if axis.fraction is not None else "")
+    return f"{name}: {scaled}{axis.position:.8g} texels -> {snapped}, {'seamless' if key.seamless else axis.address}"
+
+
+def _cells(tap: Tap, key: Key) -> list[str]:
+    texel = "border" if tap.border else "corner" if tap.corner else "outside"
+    if tap.texel is not None:
+        texel = _listed(tap.texel) + (f" {FACE_NAMES[tap.face]}" if tap.face is not None else "")
+    if tap.layer is not None and not key.address:
+        texel += f" of layer {tap.layer}"
+    stored = tap.bytes.hex() if tap.bytes else ""
+    if tap.stored and not key.format.compressed:
+        widths = (-(-channel.bits // 4) for channel in key.format.channels)
+        stored = " ".join(f"{bits:0{width}x}" for bits, width in zip(tap.stored, widths, strict=False))
+    weighed = key.instruction.operation == "sample" and key.reduction == "average"
+    return [
+        _listed(tap.index),
+        texel,
+        "" if tap.offset is None else str(tap.offset),
+        stored,
+        _listed(tap.value) if tap.value and not tap.corner else "",
+        f"{tap.weight:.8g}" * weighed,
+        "no effect" * (not tap.live and not tap.out_of_range),
+    ]
+
+
+def _outcome(explanation: Explanation, recording: Recording) -> Iterator[Row]:
+    key = recording.fetch.key
+    if gather := recording.stage("gather"):
+        order = ", ".join(_listed(explanation.taps[tap].index) for tap in gather["order"])
+        yield "gather", f"channel {dict(enumerate('rgba')).get(gather['channel'], gather['channel'])} of {order}"
+    if "reference" in recording.arguments:
+        yield "compare", f"a tap's value is 1 where the reference is {key.compare} against its texel"
+    if key.reduction != "average":
+        yield "reduction", f"the {key.reduction} of each channel over the taps that have an effect"
+    if explanation.result is None:
+        return
+    yield "result", numbers(explanation.result)
+    yield "bits", in_hex(explanation.result)
+    if explanation.distance is not None and explanation.target != "ideal":
+        apart = f"{numbers(explanation.ideal)}, at a distance of {explanation.distance:.3g}"
+        yield "ideal", apart if explanation.distance else "the same"
