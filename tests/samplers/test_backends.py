@@ -1,6 +1,7 @@
 """LLVM lanes against NumPy lanes, bit for bit, for any state and any argument."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -117,3 +118,15 @@ def test_stores_and_loads_agree(seed):
 
     llvm, numpy = on_both(store_then_load)
     assert llvm == numpy
+
+
+@pytest.mark.parametrize("target", ["gfx1100", "sm_90"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+def test_the_float32_rounding_of_one_quad_equals_the_general_one(target, dtype):
+    """At lod 0 of two levels the sum is the same, but goes through float64. Enough samples to meet each near tie."""
+    random = np.random.default_rng(2)
+    texels = (random.normal(0, 1, (256, 256)) * 2.0 ** random.integers(-3, 3, (256, 256))).astype(dtype)
+    image, uv = tu.Image.from_array(texels, mips=True, target=target), random.random((1 << 20, 2), np.float32)
+    uv[::2] = np.round(uv[::2] * 4096) / 4096  # short weights, so that exact ties are common
+    plain, general = tu.sample(image, tu.Sampler(), uv), tu.sample(image, tu.Sampler(), uv, lod=0)
+    assert plain.tobytes() == general.tobytes()

@@ -9,5 +9,6 @@ tracing; `select` is for lane data. Both back ends give the same bits, because e
   arithmetic yields is left open, so code that can return one names its bits.
 - `minimum(a, b)` is `a if a < b else b`, and `maximum` likewise: a NaN on either side gives `b`.
 - Float to integer truncates and saturates, with NaN as 0. Integer to integer keeps the low bits.
+- Two short cuts carry a condition, which their callers must meet: `truncated` and `multiply_add`.
 - `gather` and `scatter` stay inside their memory whatever the offset. Scatters take effect in lane order.
 """

@@ -145,6 +145,8 @@ class Code:
             return operands[0] if same else self._cast("bitcast", operands[0], source, each.dtype)
         if each.op == "convert":
             return self._convert(operands[0], source, each.dtype)
+        if each.op == "truncate":
+            return self.let(f"freeze {self.vector(each.dtype)} {self._cast('fptosi', operands[0], source, each.dtype)}")
         if each.op in ("shl", "shr"):
             return self._shift(each, *operands)
         result = self._apply(each.op, source, *operands)

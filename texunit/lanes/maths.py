@@ -17,11 +17,11 @@ from texunit.lanes.values import (
     U32,
     Operand,
     Value,
-    add_exact_product,
     constant,
     floor,
     maximum,
     minimum,
+    multiply_add,
     select,
 )
 
@@ -125,7 +125,7 @@ def nearest_int(value: Value, times: Value | None = None) -> Value:
     Cheaper than a saturating `to`, but only for magnitudes below 2^22 (F32) or 2^31 (F64).
     """
     shifter = constant(1.5 * 2.0 ** fraction_bits(value.dtype), value.dtype)  # leaves the integer in the low bits
-    shifted = value + shifter if times is None else add_exact_product(value, times, shifter)
+    shifted = value + shifter if times is None else multiply_add(value, times, shifter)
     return bits_of(shifted).to(I32) - bits_of(shifter).to(I32)
 
 

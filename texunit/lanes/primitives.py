@@ -54,7 +54,11 @@ _SAME_TYPE: dict[str, Any] = {
     "sqrt": np.sqrt,
     "leading_zeros": _leading_zeros,
 }
-_TO_TYPE: dict[str, Callable[[Array, DType], Array]] = {"convert": _convert, "bitcast": lambda a, dtype: a.view(dtype)}
+_TO_TYPE: dict[str, Callable[[Array, DType], Array]] = {
+    "convert": _convert,
+    "truncate": _convert,
+    "bitcast": lambda a, dtype: a.view(dtype),
+}
 PURE = frozenset(_SAME_TYPE | _TO_TYPE)
 
 

@@ -49,7 +49,7 @@ def _schedule(roots: Iterable[Value], outside: set[Value]) -> Block:
     known = set(outside)
     for each in block.nodes:
         if each.inner:
-            block.inner[each] = _schedule(each.inner, known.union(each.detail or ()))
+            block.inner[each] = _schedule(each.inner, known.union(each.detail if each.op == "loop" else ()))
         known.add(each)
     return block
 

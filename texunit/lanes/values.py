@@ -198,9 +198,14 @@ def leading_zeros(a: Value) -> Value:
     return node("leading_zeros", a.dtype, (a,))
 
 
-def add_exact_product(a: Value, b: Operand, addend: Operand) -> Value:
-    """`a * b + addend`, for floats whose product needs no rounding, so that a back end is free to fuse the two."""
+def multiply_add(a: Value, b: Operand, addend: Operand) -> Value:
+    """`a * b + addend`, which a back end is free to fuse: for where rounding the product could not change a result."""
     return node("mul_add", a.dtype, (a, a.like(b), a.like(addend)))
+
+
+def truncated(a: Value) -> Value:
+    """A float that is known to fit an I32, rounded toward zero. Without `to`'s saturation, it is one instruction."""
+    return node("truncate", I32, (a,))
 
 
 def parts(whole: Value, dtypes: Sequence[DType]) -> list[Value]:
@@ -213,7 +218,7 @@ def rarely(mask: Value, unusual: Sequence[Value], usual: Sequence[Value]) -> lis
     chosen = [select(mask, a, b) for a, b in zip(unusual, usual, strict=True)]
     if mask.op == "constant":
         return chosen
-    branch = Value("rarely", BOOL, (mask, *usual))
+    branch = node("rarely", BOOL, (mask, *usual), tuple(each.serial for each in chosen))
     branch.inner = tuple(chosen)
     return parts(branch, [value.dtype for value in usual])
 

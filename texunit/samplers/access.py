@@ -1,5 +1,6 @@
 """Loads and stores: whole texels at integer coordinates, with no sampler."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from texunit.formats import channels
@@ -61,7 +62,9 @@ def store(key: Key, arguments: Arguments, observer: Observer) -> Traced:
     """Out of range, nothing is written. A stored channel that the swizzle never reads is written as 0."""
     found, pixel = locate(key, arguments), arguments["pixel"]
     values = [pixel[0].like(0) if lane is None or lane >= len(pixel) else pixel[lane] for lane in key.pixel_sources]
-    words = channels.encode_texel(key.format, values, ARITHMETICS[key.arithmetic].store_rounding)
+    arithmetic = ARITHMETICS[key.arithmetic]
+    format = replace(key.format, channels=tuple(arithmetic.channels(key.format)))
+    words = channels.encode_texel(format, values, arithmetic.store_rounding)
     found.note(observer, words, channels.unpack(key.format, words), pixel)
     return _written(key, found, words)
 

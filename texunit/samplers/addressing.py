@@ -9,12 +9,17 @@ _NORMALIZED_REACH = 48
 _UNNORMALIZED_REACH = 1 << 19
 
 
-def fold(mode: AddressMode, coordinate: Value, normalized: bool, extent: Value) -> Value:
-    """A finite coordinate that reads the same texels, with the same fraction. NaN counts as 0."""
+def fold(mode: AddressMode, coordinate: Value, normalized: bool, extent: Value, *, exact_nan: bool) -> Value:
+    """A finite coordinate that reads the same texels, with the same fraction.
+
+    NaN counts as 0. Unless the index is yet to move or be shown (`exact_nan`), clamping may put it further left.
+    """
     if mode.repeats:
         period = 2 if mode.outside == "mirror" else 1
         return nan_to_zero(coordinate - trunc(coordinate * (1 / period)) * period)  # exact; infinity gives 0
-    coordinate = nan_to_zero(abs(coordinate) if mode.mirror_once else coordinate)
+    coordinate = abs(coordinate) if mode.mirror_once else coordinate
+    if exact_nan or mode.outside != "clamp":
+        coordinate = nan_to_zero(coordinate)
     if mode.half_border:
         return clamp(coordinate, 0, 1 if normalized else extent.to(coordinate.dtype))
     reach = _NORMALIZED_REACH if normalized else _UNNORMALIZED_REACH

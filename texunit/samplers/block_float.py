@@ -21,20 +21,26 @@ from texunit.lanes.values import (
     I32,
     U32,
     Value,
-    add_exact_product,
     constant,
     maximum,
+    multiply_add,
     rarely,
     select,
-    trunc,
+    truncated,
 )
 
 _TINY = (127 - 60) << 23  # the bits of 2^-60: above it neither a subnormal tap nor a subnormal result can matter
+_NARROW = 14  # with no more bits kept than this, a sum fits an I32
+_SPLIT = 12
 
 
 class Aligned(NamedTuple):
-    sum: Value  # F64, exact: of each weight times its tap, the tap in steps of top / 2^kept
-    top: Value  # F64: the power of two that the taps were aligned to
+    """The exact sum of each weight times its tap, the tap counted in steps of top / 2^kept."""
+
+    sum: Value  # F64
+    nearest: Value  # F32: the sum rounded to nearest even
+    rest: Value | None  # F32: exactly what that leaves, for sums that do not fit an I32
+    top: Value  # F32: the power of two that the taps were aligned to
     odd: Value  # where a tap is not finite (it then counts as 0), or all are tiny
 
 
@@ -51,18 +57,27 @@ def aligned_sum(
 
     magnitude = largest(abs(value).view(I32) for value in values)
     top = top_of(magnitude)
-    cut = [trunc(value * inverse_of_power(top, 2.0**kept)) for value in values]  # a top of 0 gives some finite factor
+    steps = [value * inverse_of_power(top, 2.0**kept) for value in values]  # a top of 0 gives some finite factor
     odd = constant(False, BOOL)
     if not tame:
-        odd = ((magnitude - _TINY).view(U32) >= F32_INFINITY - _TINY) & (magnitude != 0)
+        odd = (magnitude + 0x7FFFFFFF < F32_SIGN + _TINY) | (magnitude >= F32_INFINITY)  # the sum wraps unless it is 0
         safe = [finite_part(value) for value in values]
         safe_top = top_of(largest(abs(value).view(I32) for value in safe))
-        safe_cut = [trunc(value / maximum(safe_top, 2.0**-126) * 2.0**kept) for value in safe]
-        top, *cut = rarely(odd, [safe_top, *safe_cut], [top, *cut])
-    sum = constant(0, F64)
-    for tap, weight in zip(cut, weights, strict=True):
-        sum = add_exact_product(tap.to(F64), weight.to(F64), sum)
-    return Aligned(sum, top.to(F64), odd)
+        safe_steps = [value / maximum(safe_top, 2.0**-126) * 2.0**kept for value in safe]
+        top, *steps = rarely(odd, [safe_top, *safe_steps], [top, *steps])
+    low_word = total(truncated(tap) * weight for tap, weight in zip(steps, weights, strict=True))
+    if kept <= _NARROW:
+        return Aligned(low_word.to(F64), low_word.to(F32), None, top, odd)
+
+    # The sum has up to 41 bits. A float32 estimate is within 2^20 of it, and its low 32 bits then give the difference.
+    estimate = steps[0] * weights[0].to(F32)
+    for tap, weight in zip(steps[1:], weights[1:], strict=True):
+        estimate = multiply_add(tap, weight.to(F32), estimate)
+    high = truncated(estimate * 2.0**-_SPLIT)
+    low = low_word - (high << _SPLIT)
+    nearest = multiply_add(high.to(F32), 2.0**_SPLIT, low.to(F32))
+    rest = multiply_add(high.to(F32), 2.0**_SPLIT, -nearest) + low.to(F32)
+    return Aligned(multiply_add(high.to(F64), 2.0**_SPLIT, low.to(F64)), nearest, rest, top, odd)
 
 
 def finite_part(value: Value) -> Value:

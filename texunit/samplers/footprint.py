@@ -90,7 +90,8 @@ class Reader:
         steps = [step[::-1] for step in itertools.product(range(len(axes[0].texels)), repeat=len(axes))]
         places, corners = self._places(level, axes, steps)
         if self.key.paired and not self.observer.watching:
-            words = level.paired_words(places, constant(True, BOOL) if self.key.gathers else fractions[0] != 0)
+            clamps = ADDRESS_MODES[self.key.address[0]].outside == "clamp"  # then an edge tap's fraction is 0
+            words = level.paired_words(places, ((fractions[0] != 0) & (not clamps)) | self.key.gathers)
         else:
             words = [level.words(place) for place in places]
         weights, portions = self.arithmetic.weigh(fractions, share, corners)
@@ -140,7 +141,11 @@ class Reader:
 
     def _axis(self, level: Level, axis: int, coordinate: Value, nudge: Value | None) -> _Axis:
         key, extent, mode = self.key, level.extents[axis], ADDRESS_MODES[self.key.address[axis]]
-        folded = clamp(coordinate, 0, 1) if key.seamless else addressing.fold(mode, coordinate, key.normalized, extent)
+        offsets = self.arguments.get("offset", [])[axis : axis + 1]
+        far = bool(offsets) or nudge is not None
+        folded = addressing.fold(mode, coordinate, key.normalized, extent, exact_nan=far or self.observer.watching)
+        if key.seamless:
+            folded = clamp(coordinate, 0, 1)
         first = nearest = self.arithmetic.snap_point(key, level, axis, folded, nudge)
         if key.seamless or mode.half_border:
             first = nearest = minimum(nearest, extent - 1)
@@ -150,12 +155,11 @@ class Reader:
             if key.mag_filter != key.min_filter:
                 point = self.magnified if key.mag_filter == "point" else ~self.magnified
                 first, fraction = select(point, nearest, first), select(point, 0, fraction)
-        offsets = self.arguments.get("offset", [])[axis : axis + 1]
         first = sum(offsets, first)
         if fraction is not None and mode.outside == "clamp" and not key.seamless:
             fraction = select(within(first, extent - 1), fraction, 0)  # else both taps are the edge texel
         indices = [first] if fraction is None else [first, first + 1]
-        texels = addressing.address(mode, first, len(indices), extent, far=bool(offsets) or nudge is not None)
+        texels = addressing.address(mode, first, len(indices), extent, far=far)
         outside = [~within(index, extent) & (mode.outside == "border") for index in indices]
 
         folded_away = first.like(0)

@@ -8,7 +8,7 @@ from texunit.formats.blocks import BlockFormat
 from texunit.formats.offsets import TEXELS, Offsets
 from texunit.lanes.maths import any_of
 from texunit.lanes.memory import WORD, gather, last_offset
-from texunit.lanes.values import BOOL, F64, I32, U64, Value, constant, maximum, rarely
+from texunit.lanes.values import BOOL, F64, I32, U64, Value, constant, maximum, minimum, rarely
 from texunit.samplers.key import EXTENTS, Key, given
 from texunit.samplers.observer import Observer
 
@@ -45,13 +45,16 @@ class Level:
             return self.key.format.texels(words, [_in_block(place) for place in places])
         return [self.stored(*tap) for tap in zip(places, words, strict=True)]
 
-    def paired_words(self, places: Sequence[Place], second_matters: Value) -> list[list[Value]]:
-        """`words` for taps that come in twos along x: one load serves both wherever the second follows the first."""
+    def paired_words(self, places: Sequence[Place], may_part: Value) -> list[list[Value]]:
+        """`words` for taps that come in twos along x: one load serves both wherever the second follows the first.
+
+        Outside `may_part`, the second either does or is of no account.
+        """
         size = self.key.format.bytes
         offsets = [self.offset(place) for place in places[::2]]
         together = [word for offset in offsets for word in _halved(gather(TEXELS, offset, 2 * size), size)]
-        apart = (places[1][0] != places[0][0] + 1) & second_matters
-        at_the_end = any_of(offset > last_offset(TEXELS, 2 * size, offset.dtype) for offset in offsets)
+        apart = (places[1][0] != places[0][0] + 1) & may_part
+        at_the_end = any_of(minimum(each, last_offset(TEXELS, 2 * size, each.dtype)) != each for each in offsets)
         words = rarely(apart | at_the_end, [word for place in places for word in self.words(place)], together)
         count = len(words) // len(places)
         return [words[start : start + count] for start in range(0, len(words), count)]

@@ -20,10 +20,10 @@ from texunit.lanes.values import (
     I32,
     U32,
     Value,
-    add_exact_product,
     constant,
     floor,
     maximum,
+    multiply_add,
     rarely,
     rint,
     select,
@@ -51,6 +51,11 @@ def corner_shares(corners: Sequence[Value]) -> list[Value]:
         select(corner, 0, select(opposite, 21846, 21845)).to(F64) / 65536
         for corner, opposite in zip(corners, corners[::-1], strict=True)
     ]
+
+
+def _one_plain_quad(footprints: list[Footprint]) -> bool:
+    """Whether there is only one level and one slice, and no cube's corner."""
+    return len(footprints) == len(footprints[0].quads) == 1 and footprints[0].taps[0].corner.op == "constant"
 
 
 class Probe(NamedTuple):
@@ -138,10 +143,9 @@ class FixedFilter(Filter):
     def sample(self, footprints: list[Footprint]) -> Value:
         if not self.bits:
             return self._exact(self.levels(footprints))
-        (first, *others), taps = footprints[0].quads, footprints[0].taps
-        if others or len(footprints) > 1 or taps[0].corner.op != "constant":
+        if not _one_plain_quad(footprints):
             return divided(nearest_int(self.levels(footprints), times=constant(1 / 8, F64)), self.bits)
-        return divided(shift_rounding_even(self._whole_sum(first), 3), self.bits)
+        return divided(shift_rounding_even(self._whole_sum(footprints[0].taps), 3), self.bits)
 
     def _exact(self, sum: Value) -> Value:
         return (sum / (self.channel.maximum * _QUAD_WHOLE)).to(F32)
@@ -167,8 +171,8 @@ def divided(steps: Value, bits: int) -> Value:
         steps << shift if shift > 0 else steps >> -shift for shift in range(low_bits - bits, low_bits - 34, -bits)
     )
     high, low = (steps + (repeats >> low_bits)).to(F32), (repeats & (1 << low_bits) - 1).to(F32)
-    low = add_exact_product(high, 2.0 ** (low_bits - 35), low)  # a trifle that only breaks ties
-    return add_exact_product(high, 2.0**low_bits, low) * 2.0**-34
+    low = multiply_add(high, 2.0 ** (low_bits - 35), low)  # a trifle that only breaks ties
+    return multiply_add(high, 2.0**low_bits, low) * 2.0**-34
 
 
 class FloatFilter(Filter):
@@ -196,7 +200,7 @@ class FloatFilter(Filter):
     def quad(self, taps: list[Tap]) -> Value:
         aligned = self._aligned(taps)
         return self.with_corner(
-            aligned.sum * aligned.top, taps, [finite_part(v) for v in self._values(taps)], 2.0**self.kept
+            aligned.sum * aligned.top.to(F64), taps, [finite_part(v) for v in self._values(taps)], 2.0**self.kept
         )
 
     def _rounded(self, sum: Value, top: Value) -> Value:
@@ -204,6 +208,20 @@ class FloatFilter(Filter):
         steps = sum * inverse_of_power(top, 2.0**34)
         shifter = 1.5 * 2.0**58
         return (((floor(steps) if self.single else steps) + shifter - shifter) * (top * (self.unit * 2.0**-34))).to(F32)
+
+    def _rounded_quad(self, quad: Aligned) -> Value:
+        """What `_rounded` comes to for one quad that is not odd, without leaving float32.
+
+        The two earlier roundings only turn near ties into ties, so an even `nearest` stands. An odd one gives way to
+        its neighbour if the rest is at least 31/64 of an ulp upward, or more than 31/64 - 2^-11 downward.
+        """
+        result = quad.nearest
+        if quad.rest is not None:
+            off_centre = multiply_add(binade(result), -(2.0**-12 - 2.0**-18) * 2.0**-23, quad.rest)
+            result = select(
+                result.view(I32) << 31 < 0, multiply_add(off_centre, 0.5 / (31 / 64 - 2.0**-12), result), result
+            )
+        return result * (quad.top * self.unit)
 
     def _oddities(self, footprints: list[Footprint]) -> tuple[Value, Value]:
         """Where the result may not be the sum, and what then stands in: NaN, an infinity, -0, or +0 for none."""
@@ -218,7 +236,8 @@ class FloatFilter(Filter):
         sum = self.levels(footprints)
         result = self._rounded(sum, maximum(binade(sum), _LEAST_TOP))
         odd, special = self._oddities(footprints)
-        return rarely(odd, [overridden(result, special, NAN_BITS)], [result])[0]
+        usual = self._rounded_quad(self._aligned(footprints[0].taps)) if _one_plain_quad(footprints) else result
+        return rarely(odd, [overridden(result, special, NAN_BITS)], [usual])[0]
 
     def empty(self) -> list[Value]:
         return [constant(0, F64), constant(_LEAST_TOP, F64), constant(-0.0, F32)]

@@ -19,7 +19,7 @@ from texunit.lanes.maths import (
     shift_rounding_up,
     total,
 )
-from texunit.lanes.values import F32, F64, I32, Value, constant, floor, maximum, rarely, select, trunc
+from texunit.lanes.values import F32, F64, I32, Value, constant, floor, maximum, multiply_add, rarely, select, trunc
 from texunit.samplers.block_float import Aligned, aligned_sum, flushes_to_minus_zero, non_finite_part, overridden
 from texunit.samplers.footprint import Tap
 from texunit.samplers.levels import WHOLE
@@ -105,12 +105,12 @@ class FloatFilter(Filter):
         return aligned_sum(values, weights, self.kept, None if self.single else constant(2.0**LOWEST_EXPONENT, F32))
 
     def _value(self, aligned: Aligned) -> Value:
-        return aligned.sum * aligned.top * (2.0**-self.kept / WHOLE)
+        return aligned.sum * aligned.top.to(F64) * (2.0**-self.kept / WHOLE)
 
     def _added(self, sum: Value, top: Value, pair: list[Quad], shift: Value) -> tuple[Value, Value]:
         """The accumulator's exponent rises in steps of four, once for each pair of quads, and never falls."""
         aligned = [self._aligned(quad) for quad in pair]
-        top = maximum(top, largest(exponent(each.top) for each in aligned) + 3 & -4)
+        top = maximum(top, largest(exponent(each.top.to(F64)) for each in aligned) + 3 & -4)
         last_place = top - (self.kept + _GUARD_BITS)
         scale = power_of_two(-last_place, F64)
         terms = [floor(self._value(each) * power_of_two(-last_place - shift, F64)) for each in aligned]
@@ -129,12 +129,19 @@ class FloatFilter(Filter):
         return odd | any_of(self._aligned(quad).odd for quad in quads), select(minus_zero, -0.0, special)
 
     def _rounded(self, sum: Value) -> Value:
-        """To nearest, ties away from zero; an F64."""
+        """To nearest, ties away from zero, in the sum's own type."""
         if self.single:
             return (bits_of(sum) + (1 << 28) & -1 << 29).view(F64)
         top = maximum(binade(sum), 2.0**LOWEST_EXPONENT)
-        half = (bits_of(sum) & 1 << 63 | bits_of(sum.like(0.5))).view(F64)
+        half = (bits_of(sum) & bits_of(sum.like(-0.0)) | bits_of(sum.like(0.5))).view(sum.dtype)
         return trunc(sum * inverse_of_power(top, 1024) + half) * (top * 2.0**-10)
+
+    def _rounded_quad(self, quad: Aligned) -> Value:
+        """`_rounded` for one quad that is not odd, without leaving float32."""
+        step = quad.top * (2.0**-self.kept / WHOLE)
+        if quad.rest is None:
+            return self._rounded(quad.nearest * step)  # exact: it has at most 23 bits
+        return (quad.nearest + multiply_add(quad.nearest, 2.0**-38, quad.rest)) * step  # the trifle only breaks ties
 
     def _finished(self, rounded: Value, special: Value) -> Value:
         flushed = select(abs(rounded) < F32_SMALLEST_NORMAL, rounded * 0, rounded)  # before it could round up
@@ -148,10 +155,11 @@ class FloatFilter(Filter):
             for start in range(0, len(quads), 2):
                 sum, top = self._added(sum, top, quads[start : start + 2], constant(0, I32))
         rounded = self._rounded(sum)
+        usual = self._rounded_quad(self._aligned(quads[0])) if len(quads) == 1 else rounded.to(F32)
         if self.srgb:
-            return rounded.to(F32)
+            return usual
         odd, special = self._oddities(quads)
-        return rarely(odd, [self._finished(rounded, special)], [rounded.to(F32)])[0]
+        return rarely(odd, [self._finished(rounded, special)], [usual])[0]
 
     def empty(self) -> list[Value]:
         return [constant(0, F64), constant(_LEAST_EXPONENT, I32), constant(-0.0, F32)]

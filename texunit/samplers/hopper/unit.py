@@ -24,11 +24,11 @@ from texunit.lanes.values import (
     I32,
     U32,
     Value,
-    add_exact_product,
     constant,
     floor,
     maximum,
     minimum,
+    multiply_add,
     rint,
     select,
 )
@@ -97,7 +97,7 @@ class Hopper(Arithmetic):
         self, key: Key, level: Level, axis: int, coordinate: Value, nudge: Value | None
     ) -> tuple[Value, Value]:
         steps, step = _snapped(key, level, axis, coordinate)
-        position = nearest_int(add_exact_product(steps, WHOLE * step, 2.0**-20)) - WHOLE // 2  # ties go up
+        position = nearest_int(multiply_add(steps, WHOLE * step, 2.0**-20)) - WHOLE // 2  # ties go up
         if nudge is not None:
             position += 2 * nudge
         return position >> 8, position & 255
