@@ -241,7 +241,7 @@ def test_image_reads_match_pocl(pocl, kind):
                     found = read(own, flags, at[:, used])
                 # A float32 position below 32 is off by up to 2^-19, and an 8-bit weight by 2^-8; values span 2.
                 weight_error = 2.0**-19 if target == "ideal" else 2.0**-8
-                allowed = 2 * len(shape) * weight_error if flags & cl.CLK_FILTER_LINEAR else 2.0**-23
+                allowed = 2 * int(kind[0]) * weight_error if flags & cl.CLK_FILTER_LINEAR else 2.0**-23
                 pair = found[:, channels], theirs[:, channels]
                 np.testing.assert_allclose(*pair, 0, allowed, strict=True, err_msg=f"{own} {flags:#x}")
         at[:, : len(shape)] = rng.integers(0, shape[::-1], (len(at), len(shape)))
