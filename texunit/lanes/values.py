@@ -199,7 +199,7 @@ def leading_zeros(a: Value) -> Value:
 
 
 def multiply_add(a: Value, b: Operand, addend: Operand) -> Value:
-    """`a * b + addend`, which a back end is free to fuse: for where rounding the product could not change a result."""
+    """`a * b + addend`, which a back end may fuse: for where rounding the product could not change a result."""
     return node("mul_add", a.dtype, (a, a.like(b), a.like(addend)))
 
 

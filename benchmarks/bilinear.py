@@ -1,0 +1,83 @@
+"""A million linear samples on one thread, beside OpenCV, PyTorch, Dr.Jit and a plain copy of as many bytes."""
+
+from collections.abc import Callable
+from functools import partial
+from statistics import geometric_mean
+
+import cv2
+import drjit
+import numpy as np
+import torch
+
+import texunit as tu
+from benchmarks.timing import best_times, patterns, table
+
+TARGETS = ("gfx1100", "sm_90", "ideal")
+CASES = {
+    "RGBA8": ((1000, 1000, 4), np.uint8),
+    "RGBA32F": ((1000, 1000, 4), np.float32),
+    "R32F": ((1000, 1000, 1), np.float32),
+    "R32F 3D": ((128, 128, 128, 1), np.float32),
+}
+Job = Callable[[], object]
+
+
+def peers(texels: np.ndarray, coord: np.ndarray) -> dict[str, Job]:
+    """Each gets float32 texels and coordinates in its own layout, made beforehand, and clamps at the edges."""
+    texels, axes = texels.astype(np.float32), coord.shape[-1]
+    planes, grid = torch.from_numpy(np.moveaxis(texels, -1, 0)[None].copy()), torch.from_numpy(2 * coord[None] - 1)
+    jobs = {
+        "grid_sample": partial(
+            torch.nn.functional.grid_sample, planes, grid, padding_mode="border", align_corners=False
+        )
+    }
+    if axes == 2:
+        remap = partial(cv2.remap, texels, interpolation=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        pixels, out = coord * len(texels) - np.float32(0.5), np.empty_like(texels)
+        jobs["remap"] = partial(remap, pixels, None, dst=out)
+        jobs["remap, two maps"] = partial(remap, pixels[..., 0].copy(), pixels[..., 1].copy(), dst=out)
+    if drjit.has_backend(drjit.JitBackend.LLVM):
+        texture = getattr(drjit.llvm, f"Texture{axes}f")(drjit.llvm.TensorXf(texels))
+        points = getattr(drjit.llvm, f"Array{axes}f")(coord.reshape(-1, axes).T.copy())
+        jobs["Dr.Jit"] = lambda: (drjit.eval(texture.eval(points)), drjit.sync_thread())
+    return jobs
+
+
+def measure(texels: np.ndarray, coord: np.ndarray) -> dict[str, float]:
+    """Millions of samples a second."""
+    kind, out = f"{coord.shape[-1]}D", np.empty((*coord.shape[:-1], 4), np.float32)
+    jobs, sample = peers(texels, coord), getattr(tu.ockl, f"image_sample_{kind}")
+    for target in TARGETS:
+        jobs[target] = partial(sample, tu.Image.from_array(texels, kind, target=target), tu.Sampler(), coord, out=out)
+    source = np.ones((texels.nbytes + coord.nbytes + out.nbytes) // 2, np.uint8)  # a copy reads and writes each byte
+    jobs["copy"] = partial(np.copyto, source.copy(), source)
+    return {name: out.size / 4e6 / seconds for name, seconds in best_times(jobs).items()}
+
+
+def main() -> None:
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    drjit.set_thread_count(1)
+    rates, rows = {}, []
+    with tu.options(threads=1):
+        for case, (shape, dtype) in CASES.items():
+            texels = (np.random.default_rng(0).random(shape) * 255).astype(dtype)
+            for pattern, coord in patterns(len(shape) - 1, 1000 if len(shape) == 3 else 100).items():
+                own = rates[case, pattern] = measure(texels, coord)
+                own["remap"] = max(own.get("remap", 0), own.pop("remap, two maps", 0))
+                own["peer"] = max(own["remap"], own["grid_sample"], own.get("Dr.Jit", 0))
+                columns = [*TARGETS, "remap", "grid_sample", "Dr.Jit", "copy"]
+                rows.append([case, pattern, *(f"{own[name]:.0f}" if own.get(name) else "" for name in columns)])
+    table(["M samples/s", "", *columns], rows)
+    for title, baseline in (("over the fastest peer", "peer"), ("over the copy", "copy")):
+        ratios = {
+            target: [
+                geometric_mean(own[target] / own[baseline] for (name, _), own in rates.items() if name == case)
+                for case in CASES
+            ]
+            for target in TARGETS
+        }
+        table(
+            [title, *CASES, "all"],
+            [[name, *(f"{r:.2f}×" for r in (*row, geometric_mean(row)))] for name, row in ratios.items()],
+        )
