@@ -282,6 +282,11 @@ class Image:
         facts += [self._state.tiling] * (self._state.tiling != LINEAR)
         return f"<Image {' '.join(facts)} on {self.target}>"
 
+    def _repr_html_(self) -> str:
+        from texunit import previews
+
+        return previews.html(repr(self), self._state, self._memory)
+
     def __reduce__(self) -> tuple[type[Image], tuple[ImageState, Storage]]:
         return Image, (self._state, self._storage)
 

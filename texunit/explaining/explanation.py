@@ -9,8 +9,10 @@ from texunit.calls.fetch import Fetch, launcher
 from texunit.errors import ArgumentError
 from texunit.explaining import hints, text
 from texunit.explaining.recording import Recording, footprints_of, record
+from texunit.formats import channels
 from texunit.lanes.kernel import Column
 from texunit.lanes.primitives import Array
+from texunit.samplers.key import Key
 
 
 class Explanation:
@@ -46,7 +48,7 @@ class Explanation:
         self.result = None if recording.fetch.writes else np.array(result)[()]  # a copy: `out` may be used again
         self.bits = None if self.result is None else self.result.view(f"u{self.result.itemsize}")
         self.ideal = None if recording.ideal is None else recording.ideal[()]
-        self.distance = None if self.ideal is None else _distance(self.result, self.ideal)
+        self.distance = None if self.ideal is None else _distance(recording.fetch.key, self.result, self.ideal)
         self.hints = hints.found(recording, self.footprints, given)
 
     def __repr__(self) -> str:
@@ -71,15 +73,15 @@ def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Expla
         )
     name = getattr(function, "__name__", "the function")
     recordings: list[Recording] = []
+    results: list[Array] = []
 
     def launch(fetch: Fetch, columns: Sequence[Column], out: Array | None) -> None:
         if recordings:
             raise ArgumentError(f"explain accounts for one fetch, but {name} makes more: explain each on its own")
         recordings.append(record(fetch, columns, out))
         if out is not None:
-            results.append(out.copy())
+            results.append(out.reshape(fetch.texel_shape).copy())
 
-    results: list[Array] = []
     token = launcher.set(launch)
     try:
         returned = function(*args, **kwargs)
@@ -93,9 +95,11 @@ def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Expla
     return Explanation(recording, returned if retyped or not results else results[0], [*args, *kwargs.values()])
 
 
-def _distance(result: Any, ideal: Any) -> float:
-    """NaN is at no distance from NaN, and infinitely far from any number."""
+def _distance(key: Key, result: Any, ideal: Any) -> float:
+    """NaN is at no distance from NaN, and infinitely far from any number. Absent channels do not count."""
     with np.errstate(invalid="ignore"):
         own, other = np.asarray(result, np.float64), np.asarray(ideal, np.float64)
         same = (own == other) | (np.isnan(own) & np.isnan(other))
+        if own.ndim and not (key.gathers or key.instruction.takes("reference")):
+            same |= [source in "01" for source in channels.selects(key.format, key.swizzle)]
         return float(np.where(same, 0, np.nan_to_num(abs(own - other), nan=np.inf, posinf=np.inf)).max())

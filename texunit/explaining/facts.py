@@ -17,7 +17,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Tap:
-    """One texel that a fetch reads or writes. Where there is none (border, corner, out of range), its facts are None."""
+    """A texel that a fetch reads or writes. Where there is none (border, corner, out of range), its facts are None."""
 
     level: int
     index: tuple[int, ...]  # on each axis, before addressing

@@ -25,7 +25,7 @@ def account(explanation: Explanation, recording: Recording) -> str:
     rows = [("image", repr(Image(fetch.state, fetch.memory)).removeprefix("<Image ").rpartition(" on ")[0])]
     rows += [("sampler", repr(fetch.sampler))] * (fetch.sampler is not None)
     rows += _steps(explanation, recording)
-    rows += _footprints(explanation.footprints, fetch.key)
+    rows += _footprints(explanation.footprints, fetch.key) if explanation.footprints else []
     rows += _outcome(explanation, recording)
     rows += [("hint", str(hint)) for hint in explanation.hints]
     lines = [f"{explanation.function} on {explanation.target}", *(f"{a:{_LABEL_WIDTH}}{b}" for a, b in rows)]
@@ -53,7 +53,10 @@ def _steps(explanation: Explanation, recording: Recording) -> Iterator[Row]:
         raw = name == "pixel" and key.instruction.texel == "words"
         yield "lod given" if name == "lod" else name, in_hex(lanes) if raw else numbers(lanes)
     if explanation.prepared:
-        yield "prepared", f"{numbers(np.float32(explanation.prepared))}: ockl moves a point sample to its texel's corner"
+        yield (
+            "prepared",
+            f"{numbers(np.float32(explanation.prepared))}: ockl moves a point sample to its texel's corner",
+        )
     if cube := recording.stage("cube"):
         yield "face", f"{cube['face']} ({FACE_NAMES[cube['face']]}), at {numbers(np.float32(cube['coordinates']))}"
     if explanation.layer is not None:
@@ -68,7 +71,9 @@ def _steps(explanation: Explanation, recording: Recording) -> Iterator[Row]:
 
 
 def _footprints(footprints: Sequence[Footprint], key: Key) -> Iterator[Row]:
-    header = ["index", "texel", "offset", "block" if key.format.compressed else "stored", "value", "weight", ""]
+    raw = "bytes before" if key.instruction.operation == "store" else "bytes"  # of a surface access
+    stored = "block" if key.format.compressed else "stored" if any(t.value for t in footprints[0].taps) else raw
+    header = ["index", "texel", "offset", stored, "value", "weight", ""]
     tables = [[_cells(tap, key) for tap in footprint.taps] for footprint in footprints]
     cells = [row for table in tables for row in table]
     widths = [max(len(row[column]) for row in [header, *cells]) for column in range(len(header))]
@@ -102,7 +107,7 @@ def _cells(tap: Tap, key: Key) -> list[str]:
         texel = _listed(tap.texel) + (f" {FACE_NAMES[tap.face]}" if tap.face is not None else "")
     if tap.layer is not None and not key.address:
         texel += f" of layer {tap.layer}"
-    stored = tap.bytes.hex() if tap.bytes else ""
+    stored = tap.bytes.hex(" ", -4 if key.format.compressed else 1) if tap.bytes else ""
     if tap.stored and not key.format.compressed:
         widths = (-(-channel.bits // 4) for channel in key.format.channels)
         stored = " ".join(f"{bits:0{width}x}" for bits, width in zip(tap.stored, widths, strict=False))
@@ -133,4 +138,4 @@ def _outcome(explanation: Explanation, recording: Recording) -> Iterator[Row]:
     yield "bits", in_hex(explanation.result)
     if explanation.distance is not None and explanation.target != "ideal":
         apart = f"{numbers(explanation.ideal)}, at a distance of {explanation.distance:.3g}"
-        yield "ideal", apart if explanation.distance else "the same"
+        yield "ideal", apart if explanation.distance else "no distance"

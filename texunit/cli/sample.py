@@ -1,0 +1,20 @@
+"""`texunit sample`: fetch from a texture file."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from texunit.cli import fetching
+from texunit.lanes.settings import options as settings
+
+
+def main(argv: Sequence[str]) -> int:
+    options = fetching.parse("sample", "Fetch from a texture file, and print r g b a for each point.", argv)
+    fetch, points = fetching.requested(options)
+    with settings(backend="numpy"):  # a command line holds too few points to pay for a compile
+        results = fetch(points)
+    for point, result in zip(points, results, strict=True):
+        facts = {"coord": point, "result": result, "bits": result.view(np.uint32)}
+        print(json.dumps(fetching.for_json(facts)) if options.json else " ".join(map(str, result)))
+    return 0
