@@ -24,9 +24,10 @@ from texunit.formats.blocks import BlockFormat
 from texunit.formats.equations import LINEAR
 from texunit.formats.kinds import KINDS
 from texunit.lanes.kernel import Column, Kernel
+from texunit.lanes.memory import WORD
 from texunit.lanes.primitives import Array
 from texunit.lanes.program import Traced
-from texunit.lanes.values import I32
+from texunit.lanes.values import I32, U32
 from texunit.samplers import access
 from texunit.samplers.key import Arguments, Instruction, Key, Parameter
 from texunit.samplers.observer import Observer
@@ -100,9 +101,12 @@ class CompressedFetch(Fetch):
         resource, unpacked = self._resource, self._unpacked(self._resource)
         memory, size = np.zeros(unpacked.layout.size, np.uint8), self._format.bytes
         for level in range(resource.levels):
-            words = np.empty((*whole_levels.level_shape(unpacked, level), max(1, size // 4)), np.uint32)
+            texels = whole_levels.in_place(unpacked, memory, level)
+            direct = texels.flags.c_contiguous and size >= WORD  # lanes write whole words, one after another
+            words = texels.view(U32) if direct else np.empty((*texels.shape[:3], max(1, size // WORD)), U32)
             whole_levels.over_level(_DECODING[resource.kind], resource, self.memory, level, out=words)
-            whole_levels.write(unpacked, memory, level, words.view(np.uint16)[..., : size // 2])
+            if not direct:
+                texels[...] = words.view(texels.dtype)[..., : texels.shape[3]]
         return memory
 
 

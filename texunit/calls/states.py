@@ -29,6 +29,8 @@ def _largest(kind: Kind, limits: Limits) -> dict[str, int]:
 def allocated(kind: Kind, format: Format, target: Target, levels: Any, **sizes: Any) -> ImageState:
     """`sizes` are the width, height, depth and layers."""
     target.require_images()
+    if format.compressed and kind.axes == 1:
+        raise FormatError(f"{format.name} has 4×4 blocks, which a {kind.meaning} cannot hold: use a 2D image")
     sizes = {name: whole_number(name, size, 1, _ANY_SIZE) for name, size in sizes.items()}
     for name, most in _largest(kind, target.limits).items():
         if most == 1 < sizes[name]:
@@ -40,8 +42,6 @@ def allocated(kind: Kind, format: Format, target: Target, levels: Any, **sizes: 
             )
     if kind.cube and sizes["width"] != sizes["height"]:
         raise ArgumentError(f"the faces of a cube are square, not {sizes['width']}×{sizes['height']}")
-    if format.compressed and kind.axes == 1:
-        raise FormatError(f"{format.name} has 4×4 blocks, which a {kind.meaning} cannot hold: use a 2D image")
     most_levels = 1 if kind.buffer else full_chain(sizes["width"], sizes["height"], sizes["depth"])
     levels = whole_number(f"the number of levels of this {kind.meaning}", levels, 1, most_levels)
     slices = sizes["layers"] * kind.faces

@@ -30,7 +30,7 @@ def level_shape(state: ImageState, level: int) -> tuple[int, int, int]:
 def read(state: ImageState, memory: NDArray[np.uint8], level: int) -> NDArray[Any]:
     """A copy, `[slices, rows, columns, items]`."""
     if state.layout.equation is None:
-        return _in_place(state, memory, level).copy()
+        return in_place(state, memory, level).copy()
     format = FORMATS[state.format]
     words = np.empty((*level_shape(state, level), max(1, format.bytes // 4)), U32)
     over_level(element_access("load", _sliced(state).kind, format), state, memory, level, out=words)
@@ -39,7 +39,7 @@ def read(state: ImageState, memory: NDArray[np.uint8], level: int) -> NDArray[An
 
 def write(state: ImageState, memory: NDArray[np.uint8], level: int, texels: NDArray[Any]) -> None:
     if state.layout.equation is None:
-        _in_place(state, memory, level)[...] = texels
+        in_place(state, memory, level)[...] = texels
         return
     format = FORMATS[state.format]
     words = np.ascontiguousarray(texels, format.dtype).view(f"u{min(format.bytes, 4)}")
@@ -72,7 +72,7 @@ def over_level(
     out: NDArray[Any] | None = None,
 ) -> None:
     """One lane for each element, or for each row of words in `out`."""
-    shape = level_shape(state, level) if out is None else out.shape[:3]
+    shape: tuple[int, ...] = level_shape(state, level) if out is None else out.shape[:3]
     z, y, x = (Column(indices) for indices in np.indices(shape, I32, sparse=True))
     fetch = Fetch(instruction, _sliced(state), memory, None)
     backend = "numpy" if np.prod(shape) < WORTH_COMPILING else None
@@ -80,7 +80,7 @@ def over_level(
     fetch.kernel.run(fetch.uniforms, fetch.buffers, columns, out, backend=backend)  # no two lanes write one texel
 
 
-def _in_place(state: ImageState, memory: NDArray[np.uint8], level: int) -> NDArray[Any]:
+def in_place(state: ImageState, memory: NDArray[np.uint8], level: int) -> NDArray[Any]:
     """A linear level is a strided array."""
     format, layout = FORMATS[state.format], state.layout
     place = layout.levels[state.base_level + level]

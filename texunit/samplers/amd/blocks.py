@@ -5,7 +5,7 @@ from texunit.formats.blocks.palettes import BytePalettes, Entry, in_steps, weigh
 from texunit.formats.table import Channel
 from texunit.lanes.maths import binade, inverse_of_power, nearest_int, negated_if, total
 from texunit.lanes.values import F64, Value, constant, floor, maximum, rint, select
-from texunit.samplers.amd.filters import Filter, Probe, _floored, divided
+from texunit.samplers.amd.filters import Filter, Probe, divided, floored
 from texunit.samplers.footprint import Footprint, Tap
 from texunit.samplers.levels import WHOLE
 
@@ -60,9 +60,9 @@ class RampFilter(Filter):
         sum, top = state
         for term in self._terms(footprints, probe.weight * probe.spread):
             top = maximum(top, binade(term))
-            sum = _floored(sum, top) + _floored(term, top)
+            sum = floored(sum, top) + floored(term, top)
             top = maximum(top, binade(sum))
-            sum = _floored(sum, top)
+            sum = floored(sum, top)
         return [sum, top]
 
     def close(self, state: list[Value], probe: Probe) -> Value:

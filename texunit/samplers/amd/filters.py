@@ -247,19 +247,19 @@ class FloatFilter(Filter):
         sum, top, special = state
         term = self.levels(footprints) * probe.weight
         started, top = top > _LEAST_TOP, maximum(top, binade(term))
-        sum = select(started, _floored(sum, top) + _floored(term, top), term)
+        sum = select(started, floored(sum, top) + floored(term, top), term)
         carries = abs(sum) >= 2 * top
         top = select(carries, 2 * top, top)
         odd, own = self._oddities(footprints)
         (own,) = rarely(odd, [select(probe.alone, own, own + 0.0)], [own.like(0)])
-        return [select(carries, _floored(sum, top), sum), top, special + own]
+        return [select(carries, floored(sum, top), sum), top, special + own]
 
     def close(self, state: list[Value], probe: Probe) -> Value:
         sum, top, special = state
         return overridden(self._rounded(sum, top), special, NAN_BITS)
 
 
-def _floored(value: Value, top: Value) -> Value:
+def floored(value: Value, top: Value) -> Value:
     return floor(value * inverse_of_power(top, 2.0**34)) * (top * 2.0**-34)
 
 
