@@ -1,4 +1,4 @@
-"""Run the benchmarks: `python -m benchmarks [NAME...]`. Each prints Markdown tables, with its peers from the same run."""
+"""Run the benchmarks: `python -m benchmarks [NAME...]`. Each prints Markdown tables, with peers from the same run."""
 
 import importlib
 import sys
