@@ -7,7 +7,10 @@ from dataclasses import asdict
 from texunit.cli import fetching
 from texunit.explaining import Explanation, explain
 
-_FACTS = ("function", "target", "arguments", "face", "layer", "lod", "levels", "result", "bits", "ideal", "distance")
+_FACTS = (
+    *("function", "target", "arguments", "prepared", "face", "layer", "lod", "magnified", "levels"),
+    *("result", "bits", "ideal", "distance"),
+)
 
 
 def main(argv: Sequence[str]) -> int:

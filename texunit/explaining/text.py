@@ -55,7 +55,7 @@ def _steps(explanation: Explanation, recording: Recording) -> Iterator[Row]:
     if explanation.prepared:
         yield (
             "prepared",
-            f"{numbers(np.float32(explanation.prepared))}: ockl moves a point sample to its texel's corner",
+            f"{numbers(np.array(explanation.prepared, np.float32))}: ockl moves a point sample to its texel's corner",
         )
     if cube := recording.stage("cube"):
         yield "face", f"{cube['face']} ({FACE_NAMES[cube['face']]}), at {numbers(np.float32(cube['coordinates']))}"
