@@ -47,7 +47,8 @@ def _with_sampler(key: Key, state: ImageState, sampler: Sampler) -> Key:
     mipmapped = state.mipmapped or state.resource_levels > 1
     has_lod = instruction.takes("lod") or instruction.takes("ddx")
     raised = sampler.lod_bias > 0 or sampler.min_lod > 0 or state.min_lod > state.base_level
-    anisotropic = instruction.takes("ddx") and sampler.max_anisotropy > 1 and kind.axes < 3
+    anisotropic = instruction.takes("ddx") and sampler.max_anisotropy > 1
+    anisotropic &= kind.axes < 3 or TARGETS[state.target].vendor == "NVIDIA"
     mip_filter = "point" if key.gathers and sampler.mip_filter == "linear" else sampler.mip_filter
     seamless = kind.cube and sampler.seamless
     key = replace(
@@ -129,6 +130,7 @@ def uniforms_for(state: ImageState, sampler: Sampler | None) -> dict[str, Any]:
         "last_level": state.levels - 1,
         "layers": state.layers,
         "base_slice": state.base_layer,
+        "base_level": state.base_level,
         "image_min_lod": state.min_lod - state.base_level,
         "perf_mod": state.perf_mod,
         **offsets.layout_uniforms(state.layout, state.base_level),

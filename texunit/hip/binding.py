@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from texunit.descriptors.sampler import Sampler
@@ -67,6 +67,8 @@ def bind_surface(resource: ResourceDesc, target: str, release: str | None) -> Bi
 
 def _checked(request: Request) -> Binding:
     rules.check_allocation(request)
+    if not request.resource.is_array:  # CUDA lets a view of memory pass, and documents it as ignored
+        request = replace(request, view=None)
     rows = rocm.shipped_in(request.rocm)
     for row in rows:
         request = row.rewrites(request) if row.rewrites else request
@@ -93,17 +95,18 @@ def _format(request: Request) -> str:
 def _state(request: Request) -> ImageState:
     resource, faces = request.resource, request.kind.faces
     view = request.view or View(lastMipmapLevel=resource.stored_levels - 1, lastLayer=resource.slices // faces - 1)
+    first_slice = view.firstLayer * request.slices_per_layer
     return _PlacedState(
         resource.kind,
         _format(request),
         resource.width * request.block[0],
         resource.height * request.block[1],
         resource.depth,
-        layers=view.lastLayer + 1 - view.firstLayer,
-        levels=view.lastMipmapLevel + 1 - view.firstMipmapLevel,
+        layers=max(1, min(view.lastLayer + 1 - view.firstLayer, (resource.slices - first_slice) // faces)),
+        levels=min(view.lastMipmapLevel + 1, resource.stored_levels) - view.firstMipmapLevel,
         target=request.target.name,
         base_level=view.firstMipmapLevel,
-        base_layer=view.firstLayer * faces,
+        base_layer=first_slice,
         resource_levels=resource.stored_levels,
         resource_layers=resource.slices,
         mipmapped=resource.mipmapped,

@@ -57,10 +57,10 @@ class ResourceDesc:
     slices: int = 1  # layers; 6 for each cube
     levels: int = 1
     gather: bool = False
-    surface: bool = True  # the flag SurfaceLoadStore
+    surface: bool = False  # the flag SurfaceLoadStore
     pitch: int | None = None  # bytes; None is one that the target accepts
     address: int = 0  # of linear or pitched memory; only its alignment matters
-    placed: Layout | None = None  # of one level of a mipmapped array, in that array's memory
+    placed: Layout | None = None  # where it is not the usual one: a level in its mipmapped array's memory
 
     @classmethod
     def of_array(
@@ -93,6 +93,13 @@ class ResourceDesc:
     def extent(self, level: int = 0) -> tuple[int, int, int]:
         width, height, depth = (each and level_extent(each, level) for each in (self.width, self.height, self.depth))
         return width, height, depth
+
+    @property
+    def c_extent(self) -> tuple[int, int, int]:
+        """As `of_array` takes it."""
+        kind = KINDS[self.kind]
+        has_depth = kind.axes == 3 or kind.layered or kind.cube
+        return self.width, self.height * (kind.axes > 1), self.depth * self.slices * has_depth
 
     @cached_property
     def layout(self) -> Layout:

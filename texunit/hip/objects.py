@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,7 +79,7 @@ def create_surface_object(
 ) -> SurfaceObject:
     """hipCreateSurfaceObject, or on "sm_90" cudaCreateSurfaceObject. Its writes change `resource`."""
     description, memory = parts_of(resource)
-    binding = bind_surface(description, target, rocm)
+    binding = bind_surface(replace(description, surface=True), target, rocm)
     for row in binding.refused_by_rocm:
         _warn(row.message("create_surface_object"), "rocm-differs", 3)
     return SurfaceObject(binding, memory)

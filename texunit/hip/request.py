@@ -36,10 +36,16 @@ class Request:
         return FORMATS[self.block_format].block if self.block_format else (1, 1)
 
     @property
+    def slices_per_layer(self) -> int:
+        """What one step of a view's first layer skips. CUDA counts it in faces, and the view's length in cubes."""
+        return 1 if self.target.vendor == "NVIDIA" else self.kind.faces
+
+    @property
     def normalizes(self) -> bool:
         """Whether integers are read as fractions."""
         dtype = self.texel.dtype
-        return self.desc.readMode == "normalizedFloat" and dtype.kind != "f" and dtype.itemsize < 4
+        of_floats = self.target.vendor == "NVIDIA" and self.resource.texel.dtype.kind == "f"  # under any view
+        return (self.desc.readMode == "normalizedFloat" or of_floats) and dtype.kind != "f" and dtype.itemsize < 4
 
     @property
     def yields_integers(self) -> bool:

@@ -1,6 +1,7 @@
 """Arrays and linear memory, as HIP allocates them. They belong to no target until an object is made from one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -105,6 +106,8 @@ def _filled(type: ResourceType, levels: Sequence[Any], kind: Kind, gather: bool 
         pitch = whole_number("pitch, in bytes,", pitch, 1, _LARGEST_PITCH)
     slices = int(np.prod(first.shape[:outer]))
     desc = ResourceDesc(type, kind.name, texel, width, height, depth, slices, len(levels), gather, pitch=pitch)
+    if pitch is not None and pitch < width * texel.bytes:  # the rows would overlap; every object will be refused
+        desc = replace(desc, placed=replace(desc, pitch=None).layout)
     resource = Resource(desc)
     for level, given in enumerate(levels[: desc.stored_levels]):
         texels, shape = numbers(given, f"level {level}") if level else first, _shape(desc, level)

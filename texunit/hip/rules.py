@@ -1,6 +1,7 @@
 """What each runtime refuses, in the order in which it checks. CUDA's rows are recorded; HIP's are read from source."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from texunit.calls import states
@@ -12,7 +13,10 @@ from texunit.hip.request import Request
 
 # CUDA's limits on width and height that are tighter than the target's limits for the kind.
 _CUDA_EXTENTS = {"mipmappedArray": (32768, 32768), "gather": (32768, 32768), "pitch2D": (131072, 65000)}
+_CUDA_DEEP_VOLUME = (8192, 8192, 32768)  # an alternative to the target's limits, unless the array can be a surface
+_CUDA_WIDEST_1D_SURFACE = 32768
 _CUDA_LARGEST_PITCH = 2**21 - 32
+_CUDA_LINEAR_BYTES = 2**32
 
 
 class Rule(NamedTuple):
@@ -25,6 +29,9 @@ class Rule(NamedTuple):
 
 def _beyond_limits(r: Request) -> str | None:
     resource = r.resource
+    deep = all(size <= most for size, most in zip(resource.extent(), _CUDA_DEEP_VOLUME, strict=True))
+    if deep and r.kind.axes == 3 and r.target.vendor == "NVIDIA" and not resource.surface:
+        return None
     sizes = dict(zip(("width", "height", "depth"), resource.extent(), strict=True))
     try:
         states.allocated(r.kind, FORMATS["R8_UINT"], r.target, 1, layers=resource.slices // r.kind.faces, **sizes)
@@ -40,10 +47,14 @@ def _beyond_cuda_limits(r: Request) -> str | None:
 
 
 def _wrong_view_extent(r: Request) -> str | None:
-    if r.view is None:
-        return None
-    width, height = r.resource.width * r.block[0], r.resource.height * r.block[1] * (r.kind.axes > 1)
-    return f"{width}×{height}" if r.view.width not in (0, width) or r.view.height not in (0, height or 1) else None
+    width, height, depth = r.resource.c_extent
+    own = (width * r.block[0], height * r.block[1], depth)
+    fits = r.view is None or (r.view.width, r.view.height, r.view.depth) == own
+    return None if fits else "width {}, height {} and depth {}".format(*own)
+
+
+def _not_a_range(first: int, last: int, count: int, extensible: bool) -> bool:
+    return first > last or first >= count or (last > 0 and not extensible)
 
 
 def _wrong_view_format(r: Request) -> str | None:
@@ -87,6 +98,11 @@ _ALLOCATION = (
         hip=None,
     ),
     Rule(
+        lambda r: r.resource.surface and r.kind.name == "1D" and r.resource.width > _CUDA_WIDEST_1D_SURFACE,
+        f"a 1D surface is at most {_CUDA_WIDEST_1D_SURFACE} wide, not {{r.resource.width}}: use a 2D array",
+        hip=None,
+    ),
+    Rule(
         lambda r: r.resource.levels != r.resource.stored_levels,
         "{r.resource} has room for at most {r.resource.stored_levels} levels",
         cuda=None,
@@ -94,7 +110,7 @@ _ALLOCATION = (
 )
 _MEMORY = (
     _IMAGES,
-    Rule(lambda r: r.view, "a view needs an array, not {r.resource.type} memory", rocm_7="Unknown"),
+    Rule(lambda r: r.view, "a view needs an array, not {r.resource.type} memory", cuda=None, rocm_7="Unknown"),
     _CHANNELS,
     *_EXTENT,
     Rule(
@@ -108,12 +124,17 @@ _MEMORY = (
         "take it from MallocPitch or, in Python, leave it out",
     ),
     Rule(
-        lambda r: r.resource.pitch is not None and r.resource.pitch < r.resource.width * r.resource.texel.bytes,
+        lambda r: r.resource.pitch is not None and r.resource.pitch < r.resource.layout.levels[0].row_pitch,
         "a pitch of {r.resource.pitch} is less than a row of {r.resource}: it counts bytes",
     ),
     Rule(
         lambda r: (r.resource.pitch or 0) > _CUDA_LARGEST_PITCH,
         f"the pitch is at most {_CUDA_LARGEST_PITCH} bytes, not {{r.resource.pitch}}",
+        hip=None,
+    ),
+    Rule(
+        lambda r: r.kind.buffer and r.resource.layout.size > _CUDA_LINEAR_BYTES,
+        "a texture covers at most 4 GiB of linear memory: split it",
         hip=None,
     ),
 )
@@ -133,28 +154,40 @@ _TEXTURE = (
         cuda=None,
         rocm_7="InvalidChannelDescriptor",
     ),
-    Rule(_wrong_view_format, "the view {r.view.format} needs an array with {found}, not {r.resource}"),
-    Rule(_wrong_view_extent, "the view must measure {found}, not {r.view.width}×{r.view.height}"),
+    # CUDA judges the filter and the read mode by the array's own format, whatever the view's is.
     Rule(
-        lambda r: r.view and not r.view.firstMipmapLevel <= r.view.lastMipmapLevel < r.resource.stored_levels,
-        "levels {r.view.firstMipmapLevel} to {r.view.lastMipmapLevel} are not levels of {r.resource}",
-    ),
-    Rule(
-        lambda r: r.view and not r.view.firstLayer <= r.view.lastLayer < r.resource.slices // r.kind.faces,
-        "layers {r.view.firstLayer} to {r.view.lastLayer} are not layers of {r.resource}",
-    ),
-    Rule(
-        lambda r: r.desc.filterMode == "linear" and r.yields_integers,
-        "linear filtering needs floats, and {r.texel} is read as integers: "
+        lambda r: r.desc.filterMode == "linear" and replace(r, view=None).yields_integers,
+        "linear filtering needs floats, and {r.resource.texel} is read as integers: "
         "use point filtering or, for 8 and 16 bits, the read mode normalizedFloat",
         None,
         "InvalidFilterSetting",
     ),
     Rule(
-        lambda r: r.desc.readMode == "normalizedFloat" and not r.normalizes,
-        "normalizedFloat is for 8- and 16-bit integers, not for {r.texel}: use the read mode elementType",
+        lambda r: r.desc.readMode == "normalizedFloat" and not replace(r, view=None).normalizes,
+        "normalizedFloat is for 8- and 16-bit integers, not for {r.resource.texel}: use the read mode elementType",
         None,
         "InvalidNormSetting",
+    ),
+    Rule(lambda r: r.view and r.view.format == "none", "a view must name its format", hip=None),
+    Rule(_wrong_view_format, "the view {r.view.format} needs an array with {found}, not {r.resource}"),
+    Rule(_wrong_view_extent, "the view must have {found}", hip=None),
+    Rule(
+        lambda r: (
+            r.view
+            and _not_a_range(
+                r.view.firstMipmapLevel, r.view.lastMipmapLevel, r.resource.stored_levels, r.resource.mipmapped
+            )
+        ),
+        "levels {r.view.firstMipmapLevel} to {r.view.lastMipmapLevel} are not levels of {r.resource}",
+    ),
+    Rule(
+        lambda r: (
+            r.view
+            and _not_a_range(
+                r.view.firstLayer, r.view.lastLayer, r.resource.slices // r.slices_per_layer, r.kind.layered
+            )
+        ),
+        "layers {r.view.firstLayer} to {r.view.lastLayer} are not layers of {r.resource}",
     ),
     Rule(
         lambda r: r.desc.seamlessCubemap and not r.kind.cube,
@@ -170,10 +203,10 @@ _TEXTURE = (
 _SURFACE = (
     _IMAGES,
     Rule(lambda r: r.resource.type != "array", "a surface needs a plain array, not a {r.resource.type} resource"),
-    Rule(lambda r: not r.resource.surface, "the array needs the flag SurfaceLoadStore", hip=None),
     Rule(
         lambda r: not r.resource.surface and (r.kind.layered or r.kind.cube or r.resource.gather),
         "an array with other flags needs the flag SurfaceLoadStore too",
+        cuda=None,
     ),
 )
 

@@ -8,7 +8,7 @@ from texunit.hip.descriptions import Texel
 from texunit.lanes.maths import clamp, within
 from texunit.lanes.memory import WORD, gather, scatter
 from texunit.lanes.program import Traced
-from texunit.lanes.values import I32, U32, U64, Value, constant, select
+from texunit.lanes.values import I32, U32, U64, Value, constant, minimum, select
 from texunit.samplers import access
 from texunit.samplers.key import EXTENTS, Arguments, Body, Key, given
 from texunit.samplers.observer import Observer
@@ -32,10 +32,12 @@ def _texels(manner: Manner, key: Key, arguments: Arguments) -> tuple[Value, list
         rest[-2:] = [rest[-2] + kind.faces * rest[-1] * int(not manner.one_layer)]
     elif manner.one_layer:
         rest[-1] = constant(0, I32)
-    counts = [*map(given, EXTENTS[1 : kind.axes]), given("layers") * kind.faces]
     if manner.clamps:
         x = clamp(x, 0, given("width") * element - size)
-        rest = [clamp(index, 0, count - 1) for index, count in zip(rest, counts, strict=False)]
+        axes, slices = rest[: kind.axes - 1], rest[kind.axes - 1 :]
+        rest = [clamp(index, 0, given(name) - 1) for index, name in zip(axes, EXTENTS[1:], strict=False)]
+        last = (given("layers") * kind.faces - 1).view(U32)
+        rest += [minimum(index.view(U32), last).view(I32) for index in slices]  # a negative layer is the last
     x &= -size
     whole_row = within(x + (size - 1), given("width") * element)
     first = select(whole_row, x >> element.bit_length() - 1, -size)

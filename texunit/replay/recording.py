@@ -45,7 +45,7 @@ def resource_of(row: Mapping[str, Any]) -> ResourceDesc:
     if row["resource"] == "pitch2D":
         return ResourceDesc("pitch2D", "2D", texel, *extent[:2], pitch=row.get("pitch"))
     chain = {"levels": row["numLevels"]} if row["resource"] == "mipmappedArray" else {}
-    return ResourceDesc.of_array(texel, extent, **{"surface": False, **row["flags"], **chain})
+    return ResourceDesc.of_array(texel, extent, **row["flags"], **chain)
 
 
 def level_shape(resource: ResourceDesc, level: int) -> tuple[int, int, int, int]:

@@ -5,7 +5,7 @@ from functools import cache
 
 from texunit.lanes.maths import clamp, negated_if, pick, within
 from texunit.lanes.memory import Table
-from texunit.lanes.values import Value, select
+from texunit.lanes.values import Value, minimum, select
 
 FACE_NAMES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 # For each face, the directions in which s and t grow, as indices into FACE_NAMES.
@@ -57,7 +57,9 @@ def across_edge(face: Value, x: Value, y: Value, size: Value) -> list[Value]:
     seam = _seams()[4 * face + edge]
     along = select(x_inside, x, y)
     along = select(seam & _REVERSED != 0, last - along, along)
-    fixed = select(seam & _FAR_SIDE != 0, last, 0)
+    across = select(x_inside, y, x)
+    depth = minimum(select(across < 0, ~across, across - size), last)  # only an anisotropic probe goes past the edge
+    fixed = select(seam & _FAR_SIDE != 0, last - depth, depth)
     along_y, crosses = seam & _ALONG_Y != 0, x_inside ^ y_inside
     beyond = (select(along_y, fixed, along), select(along_y, along, fixed), seam & 7)
     own = (clamp(x, 0, last), clamp(y, 0, last), face)

@@ -112,6 +112,7 @@ _UNIFORMS = {
     "last_level": I32,
     "layers": I32,  # cubes, not faces
     "base_slice": I32,
+    "base_level": I32,
     "image_min_lod": F32,  # from the view's first level
     "perf_mod": I32,
     "lod_bias": F32,

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from texunit.lanes.maths import (
+    all_of,
     binade,
     clamp,
     exponent,
@@ -13,6 +14,7 @@ from texunit.lanes.maths import (
     nearest_int,
     negated_if,
     shift_rounding_up,
+    within,
 )
 from texunit.lanes.memory import Table
 from texunit.lanes.values import F64, I32, Value, floor, maximum, minimum, select
@@ -21,6 +23,7 @@ from texunit.samplers.footprint import Reader
 from texunit.samplers.hopper import filters, lod, tables
 from texunit.samplers.key import Key, given
 from texunit.samplers.levels import WHOLE
+from texunit.samplers.texels import Level
 
 # By half of max_anisotropy: the largest log2 of the ratio, in 1/256.
 _MOST_RATIO = Table.of((0, 256, 512, 656, 768, 848, 912, 912, 1024))
@@ -44,11 +47,15 @@ class _Line(NamedTuple):
 
 def detail(key: Key, level: Value, major: lod.Vector, gradients: list[list[Value]], same_face: Value) -> Detail:
     dx, dy = gradients
-    area = lod.log(lod.add(lod.product(dx[0], dy[1]), -lod.product(dx[1], dy[0])))
+    area = lod.log(lod.add(lod.product(dx[0], dy[1]), -lod.product(dx[1], dy[0]))) - 2 * WHOLE * given("base_level")
     ratio = select(same_face, clamp(2 * level - area, 0, _MOST_RATIO[given("max_anisotropy") >> 1]), 0)
     level -= ratio
-    biased = select(given("trilinear_optimization") != 0, _narrowed(level), level + lod.bias())
-    return replace(lod.detail(key, biased), anisotropy=_Stretch(ratio + minimum(level, 0), _unit_vector(major[:2])))
+    stretch = _Stretch(ratio + minimum(level, 0), _unit_vector(major[:2]))
+    return replace(lod.detail(key, biased(level)), anisotropy=stretch)
+
+
+def biased(level: Value) -> Value:
+    return select(given("trilinear_optimization") != 0, _narrowed(level), level + lod.bias())
 
 
 def _narrowed(level: Value) -> Value:
@@ -85,6 +92,22 @@ def _weight_before(line: _Line, sample: Value) -> Value:
     return shift_rounding_up(clamp(whole + (2 * sample - line.samples) * line.inner >> 1, 0, whole) * line.share, 8)
 
 
+def _short_of_corners(reader: Reader, coordinates: list[Value], number: Value, nudges: list[Value]) -> list[Value]:
+    """On a seamless cube a probe may go deep into the next face; but one that leaves by both axes stops at the corner.
+
+    Nudges and positions are in 1/256 texel.
+    """
+    key = reader.key
+    if not (key.seamless and key.linear):
+        return nudges
+    level = Level(key, number)
+    last = WHOLE * (level.extents[0] - 1)
+    snapped = [reader.arithmetic.snap_linear(key, level, n, clamp(u, 0, 1), None) for n, u in enumerate(coordinates)]
+    moves = [(WHOLE * index + fraction, nudge) for (index, fraction), nudge in zip(snapped, nudges, strict=True)]
+    cornered = all_of(~within(start + nudge, last) for start, nudge in moves)
+    return [select(cornered, clamp(start + nudge, -WHOLE, last + WHOLE - 1) - start, nudge) for start, nudge in moves]
+
+
 def blend(reader: Reader, coordinates: list[Value], detail: Detail) -> list[Value]:
     ratio, direction = detail.anisotropy
     fraction = WHOLE - detail.levels[0][1]
@@ -99,12 +122,12 @@ def blend(reader: Reader, coordinates: list[Value], detail: Detail) -> list[Valu
         first = 2 * select(in_finer, index, index - pairs[0])
         quads = []
         for sample in (first, first + 1):
-            from_middle = 2 * sample + 1 - line.samples
+            nudges = [2 * (2 * sample + 1 - line.samples) * step for step in (line.across, line.down)]
             footprint = reader.footprint(
                 coordinates,
                 line.level,
                 _weight_before(line, sample + 1) - _weight_before(line, sample),
-                nudges=[from_middle * line.across, from_middle * line.down],
+                nudges=_short_of_corners(reader, coordinates, line.level, nudges),
                 importance=1 / (1 << line.shift).to(F64),
                 present=sample < line.samples,
             )

@@ -1,5 +1,7 @@
 """The H100's cube projection, and its gradients in texels."""
 
+import math
+
 from texunit.lanes.maths import (
     F32_SMALLEST_NORMAL,
     clamp,
@@ -13,13 +15,14 @@ from texunit.lanes.maths import (
     power_of_two,
     total,
 )
-from texunit.lanes.values import BOOL, F32, F64, I32, Value, constant, floor, select
+from texunit.lanes.values import BOOL, F32, F64, I32, Value, constant, floor, maximum, select
 from texunit.samplers import cubes
 from texunit.samplers.arithmetic import Position
 from texunit.samplers.hopper import lod, tables
-from texunit.samplers.key import Arguments, Key, texel_scale
+from texunit.samplers.key import EXTENTS, Arguments, Key, given
 
 _FLOAT_FRACTION = 23
+_HUGE = 2.0**127
 
 
 def _reciprocal(value: Value) -> Value:
@@ -50,7 +53,7 @@ def project(direction: list[Value]) -> Position:
 
 
 def in_texels(key: Key, arguments: Arguments, position: Position) -> tuple[list[list[Value]], Value]:
-    """Both gradients in texels of the first level, and whether both stay on the fetch's face."""
+    """Both gradients in texels of the resource's first level, and whether both stay on the fetch's face."""
     gradients = [[flush(component) for component in arguments[name]] for name in ("ddx", "ddy")]
     if key.kind.cube:
         (dx, dx_stays), (dy, dy_stays) = (_across_cube(key, position, gradient) for gradient in gradients)
@@ -58,11 +61,17 @@ def in_texels(key: Key, arguments: Arguments, position: Position) -> tuple[list[
     scaled = []
     for gradient in gradients:
         if key.kind.axes == 3:  # by way of a second point, so that a tiny gradient vanishes
-            steps = [_difference(p + d, p) for p, d in zip(position.coordinates, gradient, strict=True)]
+            steps = [_step(p, p + d) for p, d in zip(position.coordinates, gradient, strict=True)]
         else:
             steps = [component.to(F64) for component in gradient] + [constant(0, F64)] * (2 - len(gradient))
         scaled.append([_times_extent(key, step, axis) for axis, step in enumerate(steps)])
     return scaled, constant(True, BOOL)
+
+
+def _step(start: Value, end: Value) -> Value:
+    """A NaN point counts as 0, and the way to or from a huge one is endless."""
+    start, end = nan_to_zero(start), nan_to_zero(end)
+    return select(maximum(abs(start), abs(end)) >= _HUGE, math.inf, _difference(end, start))
 
 
 def _difference(a: Value, b: Value) -> Value:
@@ -70,7 +79,8 @@ def _difference(a: Value, b: Value) -> Value:
 
 
 def _times_extent(key: Key, step: Value, axis: int) -> Value:
-    return lod.product(clamp(nan_to_zero(step), -(2.0**128), 2.0**128), texel_scale(key, axis).to(F64))
+    extent = given(f"resource_{EXTENTS[axis]}").to(F64) if key.normalized else constant(1, F64)
+    return lod.product(clamp(nan_to_zero(step), -(2.0**128), 2.0**128), extent)
 
 
 def _on_surface(direction: list[Value]) -> tuple[list[Value], Value]:

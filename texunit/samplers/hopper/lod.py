@@ -84,15 +84,19 @@ def _length(vector: Vector, factor: float = 1) -> Value:
 
 
 def longest(dx: Vector, dy: Vector, *, diagonals: Value) -> tuple[Value, Vector]:
-    """The log of the longest of the two gradients and, where they count, their diagonals; and that vector."""
+    """The log of the longest of the two gradients and, where they count, their diagonals; and that vector.
+
+    Ties prefer dx, then the sum, then dy.
+    """
     length, major = _length(dx), dx
-    flipped = length < _length(dy)
+    flipped = length <= _length(dy)
     plus = [add(x, y) for x, y in zip(dx, dy, strict=True)]
     minus = [negated_if(flipped, add(x, -y)) for x, y in zip(dx, dy, strict=True)]
-    rivals = [(_length(dy), dy)] + [
+    rivals = [
         (select(diagonals, _length(each, _DIAGONAL), 0), [negated_if(c < 0, scaled(c, _DIAGONAL)) for c in each])
         for each in (plus, minus)
     ]
+    rivals.insert(1, (_length(dy), dy))
     for rival_length, rival in rivals:
         major = [select(rival_length > length, new, old) for new, old in zip(rival, major, strict=True)]
         length = maximum(rival_length, length)

@@ -40,6 +40,7 @@ from texunit.samplers.levels import WHOLE
 from texunit.samplers.texels import Level
 
 _COORDINATE_BITS = 21  # after the point; large textures get one or two more
+_NEVER_STRETCHED = ("1Da", "3D")  # anisotropy takes one sample of these, but still blends it and narrows the mip blend
 
 
 class Hopper(Arithmetic):
@@ -56,7 +57,6 @@ class Hopper(Arithmetic):
             address=address,
             normalized=key.normalized or key.mipmapped or kind.cube,
             leaves_base=key.leaves_base and (key.instruction.takes("lod") or not key.gathers),
-            anisotropic=key.anisotropic and kind.name != "1Da",
         )
 
     def filtered_axes(self, key: Key) -> int:
@@ -84,14 +84,15 @@ class Hopper(Arithmetic):
             return lod.detail(key, lod.explicit(arguments) + lod.bias())
         gradients, same_face = directions.in_texels(key, arguments, position)
         level, major = lod.longest(*gradients, diagonals=same_face)
-        if key.anisotropic:
+        level -= WHOLE * given("base_level")
+        if key.anisotropic and key.kind.name not in _NEVER_STRETCHED:
             return anisotropy.detail(key, level, major, gradients, same_face)
-        return lod.detail(key, level + lod.bias())
+        return lod.detail(key, anisotropy.biased(level) if key.anisotropic else level + lod.bias())
 
     def snap_point(self, key: Key, level: Level, axis: int, coordinate: Value, nudge: Value | None) -> Value:
         steps, step = _snapped(key, level, axis, coordinate)
         position = steps * step
-        return nearest_int(floor(position if nudge is None else position + nudge.to(F64) / 128))
+        return nearest_int(floor(position if nudge is None else position + nudge.to(F64) / WHOLE))
 
     def snap_linear(
         self, key: Key, level: Level, axis: int, coordinate: Value, nudge: Value | None
@@ -99,7 +100,7 @@ class Hopper(Arithmetic):
         steps, step = _snapped(key, level, axis, coordinate)
         position = nearest_int(multiply_add(steps, WHOLE * step, 2.0**-20)) - WHOLE // 2  # ties go up
         if nudge is not None:
-            position += 2 * nudge
+            position += nudge
         return position >> 8, position & 255
 
     def weigh(self, fractions: list[Value], share: Value, corners: list[Value]) -> tuple[list[Value], list[Value]]:
@@ -162,6 +163,8 @@ class Hopper(Arithmetic):
         return [filters.filter_for(channel, index).sample(quads) for index, channel in enumerate(reader.channels)]
 
     def blend_probes(self, reader: Reader, coordinates: list[Value], detail: Detail) -> list[Value]:
+        if detail.anisotropy is None:
+            return self.blend(reader, [reader.footprint(coordinates, *level) for level in detail.levels])
         return anisotropy.blend(reader, coordinates, detail)
 
 
@@ -173,7 +176,9 @@ def _snapped(key: Key, level: Level, axis: int, coordinate: Value) -> tuple[Valu
         if key.kind.axes == 3:
             bits += any_of([level.extents[2] > 2048, (longest > 8192) & (axis < 2)]).to(I32)
         else:
-            bits += (longest > 8192).to(I32) + (longest > (16384 if key.mipmapped else 65536)).to(I32)
+            bits += (longest > 8192).to(I32) + (longest > (16384 if key.mipmapped or key.kind.layered else 65536)).to(
+                I32
+            )
     return floor(flush(coordinate) * power_of_two(bits, F32)).to(F64), scale * power_of_two(-bits, F64)
 
 
