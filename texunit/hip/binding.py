@@ -95,17 +95,20 @@ def _format(request: Request) -> str:
 def _state(request: Request) -> ImageState:
     resource, faces = request.resource, request.kind.faces
     view = request.view or View(lastMipmapLevel=resource.stored_levels - 1, lastLayer=resource.slices // faces - 1)
-    first_slice = view.firstLayer * request.slices_per_layer
+    first_slice = min(view.firstLayer * request.slices_per_layer, resource.slices - faces)  # past the end is undefined
+    first_level, last_level = (
+        min(n, resource.stored_levels - 1) for n in (view.firstMipmapLevel, view.lastMipmapLevel)
+    )
     return _PlacedState(
         resource.kind,
         _format(request),
         resource.width * request.block[0],
         resource.height * request.block[1],
         resource.depth,
-        layers=max(1, min(view.lastLayer + 1 - view.firstLayer, (resource.slices - first_slice) // faces)),
-        levels=min(view.lastMipmapLevel + 1, resource.stored_levels) - view.firstMipmapLevel,
+        layers=min(view.lastLayer + 1 - view.firstLayer, (resource.slices - first_slice) // faces),
+        levels=last_level + 1 - first_level,
         target=request.target.name,
-        base_level=view.firstMipmapLevel,
+        base_level=first_level,
         base_layer=first_slice,
         resource_levels=resource.stored_levels,
         resource_layers=resource.slices,

@@ -8,6 +8,10 @@ from texunit.hip.descriptions import BLOCK_VIEWS, PLAIN_VIEWS, ResourceDesc, Tex
 from texunit.targets import Target
 
 
+def _narrow_integer(texel: Texel) -> bool:
+    return texel.dtype.kind != "f" and texel.dtype.itemsize < 4
+
+
 @dataclass(frozen=True)
 class Request:
     resource: ResourceDesc
@@ -43,9 +47,10 @@ class Request:
     @property
     def normalizes(self) -> bool:
         """Whether integers are read as fractions."""
-        dtype = self.texel.dtype
-        of_floats = self.target.vendor == "NVIDIA" and self.resource.texel.dtype.kind == "f"  # under any view
-        return (self.desc.readMode == "normalizedFloat" or of_floats) and dtype.kind != "f" and dtype.itemsize < 4
+        asked = self.desc.readMode == "normalizedFloat"
+        if self.target.vendor == "NVIDIA":  # its read mode is for narrow integer arrays; views of others always are
+            asked |= not _narrow_integer(self.resource.texel)
+        return asked and _narrow_integer(self.texel)
 
     @property
     def yields_integers(self) -> bool:

@@ -53,8 +53,9 @@ def _wrong_view_extent(r: Request) -> str | None:
     return None if fits else "width {}, height {} and depth {}".format(*own)
 
 
-def _not_a_range(first: int, last: int, count: int, extensible: bool) -> bool:
-    return first > last or first >= count or (last > 0 and not extensible)
+def _not_a_range(first: int, last: int, several: bool) -> bool:
+    """An end past the array's is accepted."""
+    return first > last or (last > 0 and not several)
 
 
 def _wrong_view_format(r: Request) -> str | None:
@@ -172,21 +173,11 @@ _TEXTURE = (
     Rule(_wrong_view_format, "the view {r.view.format} needs an array with {found}, not {r.resource}"),
     Rule(_wrong_view_extent, "the view must have {found}", hip=None),
     Rule(
-        lambda r: (
-            r.view
-            and _not_a_range(
-                r.view.firstMipmapLevel, r.view.lastMipmapLevel, r.resource.stored_levels, r.resource.mipmapped
-            )
-        ),
+        lambda r: r.view and _not_a_range(r.view.firstMipmapLevel, r.view.lastMipmapLevel, r.resource.mipmapped),
         "levels {r.view.firstMipmapLevel} to {r.view.lastMipmapLevel} are not levels of {r.resource}",
     ),
     Rule(
-        lambda r: (
-            r.view
-            and _not_a_range(
-                r.view.firstLayer, r.view.lastLayer, r.resource.slices // r.slices_per_layer, r.kind.layered
-            )
-        ),
+        lambda r: r.view and _not_a_range(r.view.firstLayer, r.view.lastLayer, r.kind.layered),
         "layers {r.view.firstLayer} to {r.view.lastLayer} are not layers of {r.resource}",
     ),
     Rule(

@@ -47,11 +47,11 @@ class _Line(NamedTuple):
 
 def detail(key: Key, level: Value, major: lod.Vector, gradients: list[list[Value]], same_face: Value) -> Detail:
     dx, dy = gradients
-    area = lod.log(lod.add(lod.product(dx[0], dy[1]), -lod.product(dx[1], dy[0]))) - 2 * WHOLE * given("base_level")
+    area = lod.log(lod.add(lod.product(dx[0], dy[1]), -lod.product(dx[1], dy[0])))
     ratio = select(same_face, clamp(2 * level - area, 0, _MOST_RATIO[given("max_anisotropy") >> 1]), 0)
     level -= ratio
     stretch = _Stretch(ratio + minimum(level, 0), _unit_vector(major[:2]))
-    return replace(lod.detail(key, biased(level)), anisotropy=stretch)
+    return replace(lod.detail(key, biased(level - WHOLE * given("base_level"))), anisotropy=stretch)
 
 
 def biased(level: Value) -> Value:

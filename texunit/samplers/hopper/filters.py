@@ -1,7 +1,7 @@
 """The H100's two filters. All quads of all levels enter one sum; there is no nested interpolation."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from texunit.formats.small_floats import LOWEST_EXPONENT
 from texunit.formats.table import Channel
@@ -119,9 +119,13 @@ class FloatFilter(Filter):
     def _oddities(self, quads: list[Quad]) -> tuple[Value, Value]:
         """Where the result may not be the sum, and what then stands in for it: NaN, an infinity, -0, or +0 for none.
 
-        A live tap counts here even at weight 0.
+        A live tap counts here even at weight 0, and at a cube's corner the whole quad is live.
         """
-        taps = [tap for quad in quads for tap in quad]
+        taps = [
+            replace(tap, live=tap.live | (quad[0].live & any_of(each.corner for each in quad)))
+            for quad in quads
+            for tap in quad
+        ]
         values = [tap.values[self.index] for tap in taps]
         odd = any_of([~is_finite(total(values)), flushes_to_minus_zero(values[0])])
         minus_zero = all_of(flushes_to_minus_zero(value) | ~tap.live for tap, value in zip(taps, values, strict=True))

@@ -40,7 +40,7 @@ from texunit.samplers.levels import WHOLE
 from texunit.samplers.texels import Level
 
 _COORDINATE_BITS = 21  # after the point; large textures get one or two more
-_NEVER_STRETCHED = ("1Da", "3D")  # anisotropy takes one sample of these, but still blends it and narrows the mip blend
+_NEVER_STRETCHED = ("1Da", "3D")
 
 
 class Hopper(Arithmetic):
@@ -80,13 +80,14 @@ class Hopper(Arithmetic):
         return directions.project(direction)
 
     def detail(self, key: Key, arguments: Arguments, position: Position) -> Detail:
-        if "ddx" not in arguments:
-            return lod.detail(key, lod.explicit(arguments) + lod.bias())
-        gradients, same_face = directions.in_texels(key, arguments, position)
-        level, major = lod.longest(*gradients, diagonals=same_face)
-        level -= WHOLE * given("base_level")
-        if key.anisotropic and key.kind.name not in _NEVER_STRETCHED:
-            return anisotropy.detail(key, level, major, gradients, same_face)
+        if "ddx" in arguments:
+            gradients, same_face = directions.in_texels(key, arguments, position)
+            level, major = lod.longest(*gradients, diagonals=same_face)
+            if key.anisotropic and key.kind.name not in _NEVER_STRETCHED:
+                return anisotropy.detail(key, level, major, gradients, same_face)
+            level -= WHOLE * given("base_level")
+        else:
+            level = lod.explicit(arguments)
         return lod.detail(key, anisotropy.biased(level) if key.anisotropic else level + lod.bias())
 
     def snap_point(self, key: Key, level: Level, axis: int, coordinate: Value, nudge: Value | None) -> Value:
@@ -163,9 +164,13 @@ class Hopper(Arithmetic):
         return [filters.filter_for(channel, index).sample(quads) for index, channel in enumerate(reader.channels)]
 
     def blend_probes(self, reader: Reader, coordinates: list[Value], detail: Detail) -> list[Value]:
-        if detail.anisotropy is None:
-            return self.blend(reader, [reader.footprint(coordinates, *level) for level in detail.levels])
-        return anisotropy.blend(reader, coordinates, detail)
+        """A fetch that is not stretched takes one probe. That is blended even under point filters, unless it is 3D."""
+        if detail.anisotropy is not None:
+            return anisotropy.blend(reader, coordinates, detail)
+        footprints = [reader.footprint(coordinates, *level) for level in detail.levels]
+        if reader.key.kind.axes == 3 and not self.blends(reader.key, detail):
+            return reader.unfiltered(footprints[0].taps[0])
+        return self.blend(reader, footprints)
 
 
 def _snapped(key: Key, level: Level, axis: int, coordinate: Value) -> tuple[Value, Value]:
@@ -175,6 +180,7 @@ def _snapped(key: Key, level: Level, axis: int, coordinate: Value) -> tuple[Valu
         longest, scale = maximum(*level.extents[:2]), level.extents[axis].to(F64)
         if key.kind.axes == 3:
             bits += any_of([level.extents[2] > 2048, (longest > 8192) & (axis < 2)]).to(I32)
+            bits += (level.extents[2] > 16384).to(I32)
         else:
             bits += (longest > 8192).to(I32) + (longest > (16384 if key.mipmapped or key.kind.layered else 65536)).to(
                 I32
