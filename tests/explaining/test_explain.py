@@ -165,3 +165,13 @@ def test_every_ockl_fetch_prints_and_draws(name):
     explanation = tu.explain(function, *(given[each] for each in parameters if each != "out"))
     assert str(explanation).startswith(f"{name} on gfx1100\n")
     assert 'class="tap"' in explanation._repr_html_()
+
+
+def test_a_tap_that_inherits_a_corners_weight_is_live():
+    """On sm_90 a probe can lie wholly in the column beyond a face, so that two taps have no weight of their own."""
+    cube = tu.Image.empty("CM", "R32_SFLOAT", 4, levels=3, target="sm_90")
+    gradients = {"ddx": (0.7342057, -0.23224886, 0.4658915), "ddy": (0.0148764, 0.06639139, -0.003922976)}
+    sampler = tu.Sampler(mip_filter="point", max_anisotropy=6)
+    probe = tu.explain(tu.sample, cube, sampler, (-0.65779763, 0.8480393, -0.7134318), **gradients).footprints[0]
+    assert (probe.axes[0].index, probe.axes[0].fraction, probe.taps[0].corner) == (-1, 0, True)
+    assert all(tap.weight and tap.live for tap in probe.taps[1:])

@@ -110,7 +110,7 @@ class Reader:
                     index=[axis.indices[taken] + axis.folded_away for axis, taken in zip(axes, step, strict=True)],
                     border=border,
                     corner=corners[index],
-                    live=live | self.key.gathers,
+                    live=live | self.key.gathers | (present & (portions[index] != 0)),  # a corner passes its weight on
                     weight=portions[index] * (1 if importance is None else importance),
                     words=words[index],
                     stored=stored,
