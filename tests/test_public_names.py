@@ -18,7 +18,7 @@ def test_every_public_name_is_in_the_reference():
 
 
 def test_the_references_signatures_are_the_real_ones():
-    found = re.findall(r"`(Image\.|\.|)(\w+)\(([^`]*)\)`", REFERENCE)
+    found = re.findall(r"`(Image\.|\.|)(\w+)\(([^`]+)\)`", REFERENCE)
     assert len(found) > 10
     for method, name, listed in found:
         real = [

@@ -295,6 +295,11 @@ def state_of(image: Image) -> ImageState:
     return image._state
 
 
+def already_bound(instruction: Instruction, image: Image, sampler: Sampler | None) -> Fetch | None:
+    """What `bound` last gave for these, which has then passed every check."""
+    return image._fetches.get((id(instruction), id(sampler))) if type(image) is Image else None
+
+
 def bound(instruction: Instruction, image: Image, sampler: Sampler | None = None) -> Fetch:
     """The instruction, ready to run on an image of its kind. Both it and the sampler are remembered by identity."""
     identity = (id(instruction), id(sampler))

@@ -12,9 +12,9 @@ from texunit.errors import ArgumentError, DescriptorKindError
 from texunit.formats.kinds import KINDS
 from texunit.image import Image, bound
 from texunit.names import choose
+from texunit.samplers.key import Instruction
 
 Vector = ArrayLike | tuple[ArrayLike, ...]
-_instruction = cache(instruction)
 
 
 def sample(
@@ -65,7 +65,15 @@ def _run(
 ) -> NDArray[Any]:
     if not isinstance(image, Image):
         raise kinds.not_an_image(operation, image)
-    kind = KINDS[image.kind]
+    given = {name: value for name, value in extras.items() if value is not None}
+    chosen = _instruction(operation, image.kind, tuple(given), channel)
+    result: NDArray[Any] = bound(chosen, image, sampler)((coord, *given.values()), out)
+    return result
+
+
+@cache
+def _instruction(operation: Operation, kind_name: str, extras: tuple[str, ...], channel: int) -> Instruction:
+    kind = KINDS[kind_name]
     if kind.buffer:
         raise kinds.wrong_kind(operation, KINDS["1D"], kind.name, "A buffer has no sampler: use ockl.image_load_1Db.")
     if operation == "gather" and kind.axes != 2:
@@ -73,9 +81,6 @@ def _run(
             f"gather takes a 2D image, a cube or an array of either, but was given a {kind.meaning} ({kind.name}). "
             "No GPU has that instruction. Use sample, or loads."
         )
-    given = {name: value for name, value in extras.items() if value is not None}
-    if kind.cube and "offset" in given:
+    if kind.cube and "offset" in extras:
         raise ArgumentError(f"{operation}: a cube fetch takes no texel offset; change the direction instead")
-    chosen = _instruction(operation, operation, kind.name, tuple(given), channel=channel)
-    result: NDArray[Any] = bound(chosen, image, sampler)((coord, *given.values()), out)
-    return result
+    return instruction(operation, operation, kind_name, extras, channel=channel)

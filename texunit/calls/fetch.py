@@ -57,35 +57,43 @@ class Fetch:
         self.texel_shape = () if texel == "depth" else (4 * words // self.dtype.itemsize,)
         self._pack_lane = struct.Struct("".join(struct_code(dtype) for dtype in program.inputs)).pack
         self._lane_result = ctypes.c_uint32 * words
+        self._vectors = [(each.lanes, each.length) for each in self.parameters]
+        self._default_backend = settings.default_backend()  # reading the environment would be a fifth of a small call
         self._takes_lane = not instruction.takes("offset") and not (self.writes and texel == "half4")
 
     def __call__(self, values: Sequence[Any], out: Any = None) -> Any:
         """`values` has one entry for each parameter."""
         if self.writes and not self.memory.flags.writeable:
             raise DescriptorError(f"{self.instruction.name}: the image's memory is read-only; give it a writable copy")
-        if out is None and self._takes_lane and (result := self._one_lane(values)) is not GENERAL:
-            return result
+        if self._takes_lane and (result := self._one_lane(values)) is not GENERAL:
+            if out is None:
+                return result
+            arguments.result_array(self.instruction.name, out, self.texel_shape, self.dtype)[...] = result
+            return out
         with keeping_subnormals():
             return self._batch(values, out)
 
     def _one_lane(self, values: Sequence[Any]) -> Any:
         """The same kernel, without the cost of arrays, for arguments that are plain numbers."""
         lanes: list[Any] = []
-        for parameter, value in zip(self.parameters, values, strict=True):
-            if parameter.length is None:
+        for (read, length), value in zip(self._vectors, values):  # noqa: B905  (the keyword is a tenth of the call)
+            if length is None:
                 lanes.append(value)
                 continue
-            if type(value) is np.ndarray and value.ndim == 1 and value.size <= parameter.length:
-                value = value.tolist()
-            if type(value) not in (tuple, list) or not parameter.lanes <= len(value) <= parameter.length:
-                return GENERAL
-            if len(value) > parameter.lanes and not _SCALARS.issuperset(map(type, value)):
-                return GENERAL
-            lanes += value[: parameter.lanes]
+            if type(value) is not tuple:
+                if type(value) is np.ndarray and value.ndim == 1 and value.size <= length:
+                    value = value.tolist()
+                elif type(value) is not list:
+                    return GENERAL
+            if len(value) != read:
+                if not read < len(value) <= length or not _SCALARS.issuperset(map(type, value)):
+                    return GENERAL
+                value = value[:read]
+            lanes += value
         for number in lanes:
             if type(number) not in _SCALARS or number != number:  # a Python float cannot carry every NaN
                 return GENERAL
-        if flushing() or launcher.get() or settings.backend() != "llvm":
+        if flushing() or launcher.get() or (settings.chosen_backend.get() or self._default_backend) != "llvm":
             return GENERAL
         try:
             packed = self._pack_lane(*lanes)

@@ -10,7 +10,7 @@ from texunit.names import choose
 
 BACKENDS = ("llvm", "numpy")
 MOST_THREADS = 1024
-_backend: ContextVar[str | None] = ContextVar("backend", default=None)
+chosen_backend: ContextVar[str | None] = ContextVar("backend", default=None)
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
@@ -21,19 +21,22 @@ def options(*, backend: str | None = None, threads: int | None = None) -> Iterat
     The defaults come from TEXUNIT_BACKEND and TEXUNIT_THREADS, and else are "llvm" and one thread for each core.
     No result depends on either.
     """
-    chosen = _backend.get() if backend is None else choose("backend", backend, BACKENDS)
+    chosen = chosen_backend.get() if backend is None else choose("backend", backend, BACKENDS)
     count = _threads.get() if threads is None else _thread_count("threads", threads)
-    backend_token, threads_token = _backend.set(chosen), _threads.set(count)
+    backend_token, threads_token = chosen_backend.set(chosen), _threads.set(count)
     try:
         yield
     finally:
-        _backend.reset(backend_token)
+        chosen_backend.reset(backend_token)
         _threads.reset(threads_token)
 
 
 def backend() -> str:
-    name = _backend.get() or os.environ.get("TEXUNIT_BACKEND") or "llvm"
-    return name if name in BACKENDS else choose("TEXUNIT_BACKEND", name, BACKENDS)
+    return chosen_backend.get() or default_backend()
+
+
+def default_backend() -> str:
+    return choose("TEXUNIT_BACKEND", os.environ.get("TEXUNIT_BACKEND") or "llvm", BACKENDS)
 
 
 def threads() -> int:

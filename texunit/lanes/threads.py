@@ -3,11 +3,14 @@
 import os
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
+from typing import TYPE_CHECKING
 
 from texunit.lanes.settings import MOST_THREADS
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 SMALLEST_PIECE = 1 << 15  # lanes; below this, waking a thread costs more than it saves
 LARGEST_PIECE = 1 << 19  # Ctrl-C is noticed between pieces
@@ -15,7 +18,9 @@ _PIECES_PER_THREAD = 4
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
+def _pool() -> "Executor":
+    from concurrent.futures import ThreadPoolExecutor  # it brings in logging, a tenth of our import
+
     return ThreadPoolExecutor(MOST_THREADS, "texunit")  # it starts threads only as they are needed
 
 
@@ -47,6 +52,8 @@ def in_pieces(count: int, threads: int, work: Callable[[int, int], None]) -> Non
         drain()
     except BaseException as failure:
         failures.append(failure)
-    wait([helper for helper in helpers if not helper.cancel()])
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
     if failures:
         raise failures[0]

@@ -9,7 +9,7 @@ from texunit.calls.fetch import Fetch
 from texunit.calls.instruction import Operation, Texel, instruction
 from texunit.descriptors.sampler import Sampler
 from texunit.formats.kinds import KINDS
-from texunit.image import Image, bound, state_of
+from texunit.image import Image, already_bound, bound, state_of
 from texunit.ockl.preparation import from_texel_corner
 from texunit.ockl.queries import QUERIES
 from texunit.samplers.key import Instruction
@@ -84,10 +84,8 @@ class Name(NamedTuple):
         return f"Use {fitting[0]}."
 
     def binder(self, chosen: Instruction) -> Callable[[Image, Sampler | None], Fetch]:
-        kind = self.kind
-
         def bind(image: Image, sampler: Sampler | None) -> Fetch:
-            return bound(chosen, image if type(image) is Image and image.kind == kind else self.checked(image), sampler)
+            return already_bound(chosen, image, sampler) or bound(chosen, self.checked(image), sampler)
 
         return bind
 
