@@ -18,10 +18,8 @@ TOLERANCES = {"ideal": FLOAT32_ERROR, "gfx1100": 3 / 512, "sm_90": 3 / 256}
 
 def scipy_sample(texels, positions, mode, order=1, border=0.0):
     """`positions[..., axis]` is in texels, x first."""
-    mode, where = (
-        mode.replace("mirror_once_", "").replace("mirror_once", "clamp"),
-        abs(positions) if "once" in mode else positions,
-    )
+    where = np.maximum(abs(positions), 0.5) if "once" in mode else positions
+    mode = mode.replace("mirror_once_", "").replace("mirror_once", "clamp")
     if "half_border" in mode:
         mode, where = "border", np.clip(where, 0, np.array(texels.shape[::-1]) - 1e-9)
     return map_coordinates(texels.astype(float), where.T[::-1] - 0.5, order=order, mode=SCIPY_MODES[mode], cval=border)

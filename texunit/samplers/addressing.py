@@ -1,6 +1,6 @@
 """Address modes: first on the coordinate, to bring it near the image, then on each tap's index."""
 
-from texunit.lanes.maths import clamp, floor_mod, nan_to_zero
+from texunit.lanes.maths import clamp, floor_mod, nan_to_zero, within
 from texunit.lanes.values import I32, U32, Value, minimum, trunc
 from texunit.samplers.modes import AddressMode
 
@@ -38,6 +38,11 @@ def address(mode: AddressMode, first: Value, taps: int, extent: Value, *, far: b
         first = floor_mod(first, 2 * extent) if far else first
         return [_reflected(minimum(j, 2 * extent - 1 - j)) for j in (_reflected(first + tap) for tap in range(taps))]
     return [clamp(first + tap, 0, extent - 1) for tap in range(taps)]
+
+
+def is_border(mode: AddressMode, index: Value, extent: Value) -> Value:
+    """Mirrored once, the image goes on to the left of its first texel."""
+    return (index >= extent if mode.mirror_once else ~within(index, extent)) & (mode.outside == "border")
 
 
 def _less(index: Value, period: Value) -> Value:

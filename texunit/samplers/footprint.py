@@ -160,7 +160,7 @@ class Reader:
             fraction = select(within(first, extent - 1), fraction, 0)  # else both taps are the edge texel
         indices = [first] if fraction is None else [first, first + 1]
         texels = addressing.address(mode, first, len(indices), extent, far=far)
-        outside = [~within(index, extent) & (mode.outside == "border") for index in indices]
+        outside = [addressing.is_border(mode, index, extent) for index in indices]
 
         folded_away = first.like(0)
         if self.observer.watching:
