@@ -16,6 +16,10 @@ options:
   --target T          the GPU to stand in for (default: sm_90 for CUDA, else --offload-arch or {DEFAULT_TARGET})
   --rocm R            do what this ROCm release does ({", ".join(ROCM_RELEASES)}) instead of what HIP documents
   --check NAME=LEVEL  make a check, or all, off, a warning or an error
+  --explain FILE:LINE account for the fetches on that line, as the lowest thread to reach it makes them
+  --block X,Y,Z       with --explain: only in this block
+  --thread X,Y,Z      with --explain: only in this thread of a block
+  --dump DIR          save each texture there, as each kernel finds it
   the flags of hipcc, nvcc and the host's compiler: -I -D -O -g -l -fsanitize=address …
 
 checks:
@@ -23,6 +27,7 @@ checks:
 
 environment:
   TEXUNIT_CXX         the host's compiler (default: g++, else clang++)
+  TEXUNIT_CACHE       where the runtime and each texture's code are kept (default: ~/.cache/texunit)
   TEXUNIT_CHECKS      NAME=LEVEL,… for one run of a built program
   TEXUNIT_THREADS     how many blocks run at once (default: one for each core)"""
 _HELP = f"""\

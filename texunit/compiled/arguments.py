@@ -51,7 +51,7 @@ _DROPPED_WITH_VALUE = re.compile(
 _WITH_VALUE = {
     *_FOR_PREPROCESSOR,
     *("-o", "-x", "-L", "-l", "-std", "-arch", "-gencode", "-rdc", "-ccbin", "-Xcompiler", "-Xlinker"),
-    *("--offload-arch", "--target", "--rocm", "--check"),
+    *("--offload-arch", "--target", "--rocm", "--check", "--explain", "--block", "--thread", "--dump"),
 }
 _DROPPED = re.compile(
     # These would change the arithmetic that computes a fetch's arguments.
@@ -108,6 +108,10 @@ def parse(arguments: Sequence[str]) -> Job:
         raise ArgumentError("-o names one file, but -c or -E makes one for each source: give one source at a time")
     if job.output and any(Path(job.output).resolve() == Path(each.path).resolve() for each in job.sources):
         raise ArgumentError(f"-o {job.output} would overwrite a source: choose another name")
+    if {"explain_block", "explain_thread"} & job.settings.inspection.keys() and (
+        "explain_file" not in job.settings.inspection
+    ):
+        raise ArgumentError("--block and --thread choose whose fetch is explained: add --explain FILE:LINE")
     job.for_nvcc |= any(source.language == "cuda" for source in job.sources)
     known = [TARGETS[name] for name in job.architectures if name in TARGETS]
     if known and not job.settings.target:
@@ -169,6 +173,12 @@ def _apply(job: Job, name: str, value: str) -> None:
             job.settings.rocm = choose("ROCm release", value, ROCM_RELEASES)
         case "--check":
             job.settings.add_checks(value)
+        case "--explain":
+            job.settings.explain(value)
+        case "--block" | "--thread":
+            job.settings.explain_only(name.removeprefix("--"), value)
+        case "--dump":
+            job.settings.inspection["dump"] = str(Path(value).expanduser().absolute())
         case "--offload-arch":
             job.architectures += [each.partition(":")[0] for each in re.split("[,;]", value)]
         case "-arch" | "-gencode":

@@ -70,5 +70,7 @@ def _link(toolchain: Toolchain, job: Job, output: str) -> None:
         runtime = pool.submit(toolchain.runtime, job.flags)
         inputs = list(pool.map(for_linker, range(len(job.inputs)), job.inputs))
         settings = f"{scratch}/settings.o"
-        toolchain.run(["-fPIC", "-c", "-o", settings, "-x", "c++", "-"], link_definitions(job.settings))
+        toolchain.run(
+            ["-fPIC", "-c", "-o", settings, "-x", "c++", "-"], link_definitions(job.settings, toolchain.program)
+        )
         toolchain.run([*job.flags, "-pthread", "-o", output, *inputs, settings, str(runtime.result()), "-ldl"])

@@ -8,11 +8,26 @@ from pathlib import Path
 from texunit.atomic import replacing
 from texunit.errors import FileError
 
+PACKAGE = Path(__file__).parents[1]
+
+
+def root() -> Path:
+    chosen = os.environ.get("TEXUNIT_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "texunit")
+    return Path(chosen).expanduser().absolute()
+
+
+def digest(*inputs: str | bytes) -> str:
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:20]
+
 
 def folder(kind: str, *inputs: str) -> Path:
-    root = os.environ.get("TEXUNIT_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "texunit")
-    digest = hashlib.sha256(repr(inputs).encode()).hexdigest()[:20]
-    return Path(root).expanduser().absolute() / f"{kind}-{digest}"
+    return root() / f"{kind}-{digest(*inputs)}"
+
+
+def source_digest() -> str:
+    """Of the package's code and tables, from which a texture's code is generated."""
+    paths = sorted(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".json", ".toml"))
+    return digest(*(hashlib.sha256(path.read_bytes()).digest() for path in paths))
 
 
 def ensure(path: Path, write: Callable[[Path], object]) -> Path:

@@ -6,7 +6,11 @@ import re
 from texunit.compiled import lexer
 from texunit.compiled.refusals import CompileError, refuse_assembly
 
-_WANTED = re.compile(r"<<\s*<|__(?:shared|constant|device|forceinline)__|#\s*pragma\s+(?:no)?unroll|asm[\s_(]")
+_WANTED = re.compile(
+    r"<<\s*<|__(?:shared|constant|device|forceinline)__|#\s*pragma\s+(?:no)?unroll|asm[\s_(]|texture\s*<"
+)
+_OWN_TEXTURE = re.compile(r"(?:struct|class|using)\s+texture\b")
+_TEMPLATE_ARGUMENTS = re.compile(r"< [\w:, ]+ > ")
 _UNROLL = re.compile(r"\s*#\s*pragma\s+(no)?unroll")
 _STATEMENT_KEYWORDS = {"if", "else", "for", "while", "do", "switch", "return", "constexpr"}
 _MEMORY_SPACES = ("__constant__", "__device__")
@@ -25,9 +29,11 @@ class _Rewriter:
         self.words = [token.text for token in self.tokens] + [""] * 3  # so that looking past either end finds ""
         self.replaced: dict[int, str] = {}
         self.shares_symbols = relocatable or any(
-            self.declares_symbol(index) and self.specifier(index, "extern") is not None
+            (self.declares_symbol(index) or self.words[index : index + 2] == ["texture", "<"])
+            and self.specifier(index, "extern") is not None
             for index in range(len(self.tokens))
         )
+        self.has_own_texture = bool(_OWN_TEXTURE.search(source))
 
     def result(self) -> str:
         for index, word in enumerate(self.words):
@@ -41,6 +47,8 @@ class _Rewriter:
             elif word == "__forceinline__":
                 is_inline = self.specifier(index, "inline", "__inline__", "__inline") is not None
                 self.replaced[index] = "" if is_inline else "inline"
+            elif word == "texture" and not self.has_own_texture:
+                self.texture(index)
             elif word in ("asm", "__asm__", "__asm"):
                 template = "".join(self.words[index + 1 : self.statement_end(index)])
                 refuse_assembly(template, self.tokens[index].place(self.source))
@@ -124,6 +132,17 @@ class _Rewriter:
                 name = at
             in_bounds |= depth == 0 and word == "["
             depth += (word in ("(", "[", "<")) - (word in (")", "]", ">"))
+
+    def texture(self, index: int) -> None:
+        """Our headers leave the template's name free. A reference is its file's own, unless some file says extern."""
+        end = self.statement_end(index)
+        arguments = _TEMPLATE_ARGUMENTS.match(" ".join(self.words[index + 1 : end + 1]))
+        if not arguments or self.words[index - 1] in ("::", ".", "->"):
+            return
+        declarators = self.words[index + 1 + len(arguments[0].split()) : end]
+        is_definition = self.words[index - 1] in _STATEMENT_ENDS and declarators[1:2] in ([], [","])
+        is_private = is_definition and not self.shares_symbols
+        self.replaced[index] = "static __attribute__((unused)) " * is_private + "::texunit::Texture"
 
     def declares_symbol(self, index: int) -> bool:
         """Is this the __constant__ or __device__ of a variable, and not of a function or a lambda?"""

@@ -1,15 +1,17 @@
 """What a built program is told: its target, its checks, and the Python that built it."""
 
+import os
 import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from texunit.compiled import cache
 from texunit.errors import ArgumentError
 from texunit.names import choose
 from texunit.targets import DEFAULT_TARGET, Target, target_named
 
-ROCM_RELEASES = ("6.2", "7")
+ROCM_RELEASES = ("6.2", "7")  # texunit.hip's, which cannot be imported without NumPy
 LEVELS = ("off", "warning", "error")
 CHECKS = tuple(re.findall(r'CHECK\(\w+, "([\w-]+)"', (Path(__file__).parent / "runtime/findings.h").read_text()))
 
@@ -21,6 +23,20 @@ class Settings:
     target: Target | None = None
     rocm: str | None = None
     checks: list[str] = field(default_factory=list)  # each NAME=LEVEL; a later one wins
+    inspection: dict[str, str] = field(default_factory=dict)  # the entries for --explain and --dump
+
+    def explain(self, place: str) -> None:
+        file, _, line = place.rpartition(":")
+        if not file or not line.strip().isdecimal() or not 0 < int(line) < 2**31:
+            raise ArgumentError(f"--explain {place} names no line: write FILE:LINE, such as blur.hip:20")
+        self.inspection |= {"explain_file": os.path.normpath(file), "explain_line": str(int(line))}
+
+    def explain_only(self, what: str, index: str) -> None:
+        """`what` is "block" or "thread"."""
+        numbers = re.split(r"\s*,\s*|\s+", index.strip("() "))
+        if len(numbers) > 3 or not all(number.isdecimal() for number in numbers):
+            raise ArgumentError(f"--{what} {index} is no index: write X, X,Y or X,Y,Z")
+        self.inspection[f"explain_{what}"] = " ".join([*(str(int(number)) for number in numbers), "0", "0"][:3])
 
     def add_checks(self, text: str) -> None:
         for choice in filter(str.strip, text.split(",")):
@@ -35,7 +51,7 @@ class Settings:
             entries["rocm"] = self.rocm
         if self.checks:
             entries["checks"] = ",".join(self.checks)
-        return entries
+        return entries | self.inspection
 
 
 def source_definition(settings: Settings) -> str:
@@ -43,9 +59,15 @@ def source_definition(settings: Settings) -> str:
     return _definition("texunit_source_settings", settings.entries(), "__attribute__((weak)) ")
 
 
-def link_definitions(settings: Settings) -> str:
+def link_definitions(settings: Settings, compiler: str) -> str:
     """C++ for the link step: the settings that those of the sources override, and those that override them."""
-    defaults = {**_target_entries(target_named(DEFAULT_TARGET)), "python": sys.executable}
+    defaults = _target_entries(target_named(DEFAULT_TARGET)) | {
+        "python": sys.executable,
+        "package_folder": cache.PACKAGE.parent,
+        "source": cache.source_digest(),
+        "cache": cache.root(),
+        "compiler": compiler,
+    }
     return _definition("texunit_default_settings", defaults) + _definition("texunit_link_settings", settings.entries())
 
 

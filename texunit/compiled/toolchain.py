@@ -26,6 +26,7 @@ _ABI_FLAGS = ("-stdlib=", "--sysroot", "--gcc-toolchain")
 class Toolchain:
     def __init__(self, compiler: str | None) -> None:
         self.command = _find_compiler(compiler)
+        self.program = shlex.join([shutil.which(self.command[0]) or "", *self.command[1:]])
         self.version = self.run(["--version"])
         if "clang" in self.version:  # it minds flags meant for another step, and things that macros had excused
             self.command += ["-Qunused-arguments", "-Wno-parentheses-equality", "-Wno-register"]

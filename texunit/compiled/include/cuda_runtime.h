@@ -21,6 +21,8 @@ TEXUNIT_ERRORS(TEXUNIT_ROW)
 TEXUNIT_ATTRIBUTES(TEXUNIT_ROW)
 #undef TEXUNIT_ROW
 
+using cudaTextureObject_t = unsigned long long;
+using cudaSurfaceObject_t = unsigned long long;
 using cudaError = hipError_t;
 const char* cudaGetErrorName(hipError_t error);
 inline hipError_t cudaRuntimeGetVersion(int* version) { return texunit::give(version, CUDART_VERSION); }

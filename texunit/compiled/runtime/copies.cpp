@@ -8,15 +8,6 @@
 namespace texunit {
 namespace {
 
-bool is_empty(hipExtent bytes) { return !bytes.width || !bytes.height || !bytes.depth; }
-
-Region region_of(const void* first, size_t pitch) { return {static_cast<char*>(const_cast<void*>(first)), pitch, 0}; }
-
-Region region_of(const hipPitchedPtr& pitched, hipPos position) {
-    const Region whole{static_cast<char*>(pitched.ptr), pitched.pitch, pitched.pitch * pitched.ysize};
-    return {pitched.ptr ? whole.row(position.y, position.z) + position.x : nullptr, whole.pitch, whole.slice_pitch};
-}
-
 // The last row counts by its width, not its pitch.
 size_t span_of(const Region& region, hipExtent bytes) {
     size_t rows, slices, span;
@@ -46,6 +37,13 @@ hipError_t check_symbol(const Symbol& symbol, size_t bytes, size_t offset, Site 
 }
 
 }  // namespace
+
+Region region_of(const void* first, size_t pitch) { return {static_cast<char*>(const_cast<void*>(first)), pitch, 0}; }
+
+Region region_of(const hipPitchedPtr& pitched, hipPos position) {
+    const Region whole{static_cast<char*>(pitched.ptr), pitched.pitch, pitched.pitch * pitched.ysize};
+    return {pitched.ptr ? whole.row(position.y, position.z) + position.x : nullptr, whole.pitch, whole.slice_pitch};
+}
 
 hipError_t check_region(const Region& region, hipExtent bytes, bool on_device, const char* role, Site site) {
     if (!region.first) return fail(hipErrorInvalidValue);
@@ -98,7 +96,7 @@ hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_
 hipError_t hipMemcpy3D(const hipMemcpy3DParms* copy, texunit::Site site) {
     using namespace texunit;
     if (!copy) return fail(hipErrorInvalidValue);
-    if (copy->srcArray || copy->dstArray) return fail(hipErrorInvalidHandle);
+    if (copy->srcArray || copy->dstArray) return copy_with_arrays(*copy, site);
     return copy_box(region_of(copy->dstPtr, copy->dstPos), region_of(copy->srcPtr, copy->srcPos), copy->extent,
                     copy->kind, site);
 }

@@ -1,4 +1,4 @@
-#include <texunit/api/errors.h>
+#include "errors.h"
 
 #include <utility>
 
@@ -25,6 +25,12 @@ const ErrorRow& row_of(hipError_t error) {
 }
 
 }  // namespace
+
+hipError_t error_named(const std::string& name) {
+    for (const ErrorRow& row : error_rows)
+        if (name == row.hip_name || name == row.cuda_name) return hipError_t(row.code);
+    return hipErrorUnknown;
+}
 
 hipError_t fail(hipError_t error) { return last_error = error; }
 

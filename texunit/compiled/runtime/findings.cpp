@@ -122,6 +122,19 @@ void read_check_levels() { lasting<ChosenLevels>(); }
 
 bool is_on(Check check) { return level_of(check, Level::error) != Level::off; }
 
+Check check_named(const std::string& name) {
+    for (size_t check = 0; check < std::size(check_rows); check++)
+        if (name == check_rows[check].name) return Check(check);
+    fatal("this program has no check '" + name + "': build it again with the texunit that is installed now");
+}
+
+std::string checks_that_are_on() {
+    std::string names;
+    for (size_t check = 0; check < std::size(check_rows); check++)
+        if (is_on(Check(check))) names += format("%s ", check_rows[check].name);
+    return names;
+}
+
 void report(Check check, Site site, const std::function<Finding()>& describe, Level most) {
     const Level level = level_of(check, most);
     if (level == Level::off) return;

@@ -46,6 +46,8 @@ struct Finding {
 void read_check_levels();
 
 bool is_on(Check check);
+Check check_named(const std::string& name);
+std::string checks_that_are_on();  // their names, with spaces between
 
 // From host code it prints at once. From a kernel it prints when the launch ends, for the lowest thread; `describe`
 // runs only for a thread lower than any before, so a mistake that every thread makes stays cheap.

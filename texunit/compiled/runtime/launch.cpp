@@ -13,6 +13,8 @@
 #include "block.h"
 #include "crash.h"
 #include "device.h"
+#include "fetch.h"
+#include "references.h"
 #include "sanitizer.h"
 #include "settings.h"
 
@@ -135,12 +137,15 @@ void run_kernel(const Kernel& kernel) {
     if (check_configuration(kernel.configuration)) return;
     read_check_levels();
     catch_crashes();
-    Pool& threads = pool();
-    const std::lock_guard lock(threads.launching);
+    refresh_references();
+    const std::lock_guard lock(launch_mutex());
     Grid grid{kernel};
-    threads.run(grid);
+    pool().run(grid);
+    finish_fetches(kernel);
     flush_findings();
 }
+
+std::mutex& launch_mutex() { return pool().launching; }
 
 void* dynamic_shared_memory() { return this_worker().shared_memory; }
 

@@ -3,6 +3,8 @@
 
 #include <texunit/launch.h>
 
+#include <mutex>
+
 #include "findings.h"
 
 namespace texunit {
@@ -20,6 +22,9 @@ template <class Rank>
 uint3 index_of(Rank rank, dim3 extent) {
     return {unsigned(rank % extent.x), unsigned(rank / extent.x % extent.y), unsigned(rank / extent.x / extent.y)};
 }
+
+// Held for the whole of a launch. Whoever changes what a running kernel might use takes it.
+std::mutex& launch_mutex();
 
 // Names the kernel, block and thread, at the line of the launch.
 Note running_thread();

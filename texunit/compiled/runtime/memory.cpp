@@ -5,7 +5,9 @@
 #include <map>
 #include <mutex>
 
+#include "arrays.h"
 #include "device.h"
+#include "objects.h"
 #include "settings.h"
 
 namespace texunit {
@@ -109,6 +111,8 @@ hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t he
 }
 
 hipError_t hipDeviceReset(texunit::Site site) {
+    texunit::destroy_all_objects(site);
+    texunit::free_all_arrays(site);
     auto& registry = texunit::lasting<texunit::Registry>();
     const std::lock_guard lock(registry.mutex);
     for (const auto& [base, allocation] : registry.by_base)

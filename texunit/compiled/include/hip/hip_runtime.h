@@ -12,6 +12,10 @@
 
 #include <texunit/runtime.h>
 #include <texunit/hip_driver.h>
+#include <texunit/hip_driver_arrays.h>
+#ifdef __HIPCC__
+#include <texunit/ockl_image.h>
+#endif
 
 // Programs lean on what ROCm's header brings in.
 #include <algorithm>

@@ -9,14 +9,31 @@ template <class... S>
 using IfScalars = std::enable_if_t<((std::is_arithmetic_v<S> || std::is_enum_v<S>)&&...), int>;
 template <class T, class... S>
 using IfConvertible = std::enable_if_t<(std::is_convertible_v<S, T> && ...), int>;
+
+// Stands in for the compiler's own vector, which a HIP vector holds as `data` and which ockl's functions take.
+template <class T, unsigned N>
+struct Native;
 }  // namespace texunit
 
 #define TEXUNIT_HIP_VECTOR(N, ...)                                                                               \
     template <class T>                                                                                           \
+    struct texunit::Native<T, N> {                                                                               \
+        T __VA_ARGS__;                                                                                           \
+        T& operator[](size_t i) { return reinterpret_cast<T*>(this)[i]; }                                        \
+        const T& operator[](size_t i) const { return reinterpret_cast<const T*>(this)[i]; }                      \
+    };                                                                                                           \
+    template <class T>                                                                                           \
     struct alignas(texunit::vector_alignment<T, N>) HIP_vector_type<T, N> {                                      \
         using value_type = T;                                                                                    \
-        T __VA_ARGS__;                                                                                           \
+        using Native_vec_ = texunit::Native<T, N>;                                                               \
+        union {                                                                                                  \
+            __extension__ struct { T __VA_ARGS__; };                                                             \
+            Native_vec_ data;                                                                                    \
+        };                                                                                                       \
         HIP_vector_type() = default;                                                                             \
+        template <class V, std::enable_if_t<std::is_same_v<V, Native_vec_>, char> = 0>                           \
+        HIP_vector_type(const V& native) : data(native) {}                                                       \
+        operator Native_vec_() const { return data; }                                                            \
         template <class... S, std::enable_if_t<sizeof...(S) == N, int> = 0, texunit::IfConvertible<T, S...> = 0> \
         constexpr HIP_vector_type(S... values) : HIP_vector_type(Lanes{{static_cast<T>(values)...}}) {}          \
         template <class S, std::enable_if_t<N != 1 && std::is_convertible_v<S, T>, long> = 0>                    \
@@ -42,6 +59,15 @@ TEXUNIT_HIP_VECTOR(1, x)
 TEXUNIT_HIP_VECTOR(2, x, y)
 TEXUNIT_HIP_VECTOR(3, x, y, z)
 TEXUNIT_HIP_VECTOR(4, x, y, z, w)
+
+template <class T, unsigned N>
+texunit::Native<T, N>& get_native_vector(HIP_vector_type<T, N>& vector) {
+    return vector.data;
+}
+template <class T, unsigned N>
+const texunit::Native<T, N>& get_native_vector(const HIP_vector_type<T, N>& vector) {
+    return vector.data;
+}
 
 #define TEXUNIT_VECTOR_OPERATOR(op)                                                                   \
     template <class T, unsigned N>                                                                    \

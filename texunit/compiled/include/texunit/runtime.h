@@ -29,11 +29,14 @@
 #define __constant__ __constant__
 #define __forceinline__ __forceinline__
 
+#include <texunit/api/arrays.h>
 #include <texunit/api/copies.h>
 #include <texunit/api/device.h>
 #include <texunit/api/errors.h>
 #include <texunit/api/memory.h>
 #include <texunit/api/streams.h>
+#include <texunit/api/references.h>
+#include <texunit/api/textures.h>
 #include <texunit/launch.h>
 #include <texunit/vectors.h>
 
@@ -42,5 +45,7 @@
 #include <texunit/atomics.h>
 #include <texunit/intrinsics.h>
 #include <texunit/rounding.h>
+#include <texunit/surface_functions.h>
+#include <texunit/texture_functions.h>
 #include <texunit/warp.h>
 #endif

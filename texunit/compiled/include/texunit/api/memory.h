@@ -66,29 +66,32 @@ hipError_t hipMallocPitch(T** pointer, size_t* pitch, size_t width, size_t heigh
     return hipMallocPitch((void**)pointer, pitch, width, height, site);
 }
 template <class T>
-hipError_t hipMallocAsync(T** pointer, size_t bytes, hipStream_t stream, TEXUNIT_SITE)
-    TEXUNIT_ON_STREAM(hipMalloc(pointer, bytes, site))
+hipError_t hipMallocAsync(T** pointer, size_t bytes, hipStream_t stream, TEXUNIT_SITE) {
+    return TEXUNIT_ON_STREAM(hipMalloc(pointer, bytes, site));
+}
+
 #define TEXUNIT_ALLOCATOR(name, type)                                                  \
     template <class T = void>                                                          \
     hipError_t name(T** pointer, size_t bytes, unsigned /*flags*/ = 0, TEXUNIT_SITE) { \
         return texunit::allocate((void**)pointer, bytes, type, site);                  \
     }
-        TEXUNIT_ALLOCATOR(hipMallocManaged, hipMemoryTypeManaged) TEXUNIT_ALLOCATOR(hipMallocHost, hipMemoryTypeHost)
-            TEXUNIT_ALLOCATOR(hipHostMalloc, hipMemoryTypeHost) TEXUNIT_ALLOCATOR(hipHostAlloc, hipMemoryTypeHost)
+TEXUNIT_ALLOCATOR(hipMallocManaged, hipMemoryTypeManaged)
+TEXUNIT_ALLOCATOR(hipMallocHost, hipMemoryTypeHost)
+TEXUNIT_ALLOCATOR(hipHostMalloc, hipMemoryTypeHost)
+TEXUNIT_ALLOCATOR(hipHostAlloc, hipMemoryTypeHost)
 
-    // Smart pointers take these as deleters, so they keep their real signatures. A call gets its line from the macro.
-    inline hipError_t hipFree(void* pointer) {
-    return texunit::free_device(pointer, texunit::unknown_site);
-}
+// Smart pointers take these as deleters, so they keep their real signatures. A call gets its line from the macro.
+inline hipError_t hipFree(void* pointer) { return texunit::free_device(pointer, texunit::unknown_site); }
 inline hipError_t hipFreeHost(void* pointer) { return texunit::free_host(pointer, texunit::unknown_site); }
 inline hipError_t hipHostFree(void* pointer) { return hipFreeHost(pointer); }
 #define hipFree(...) texunit::free_device(__VA_ARGS__)
 #define hipFreeHost(...) texunit::free_host(__VA_ARGS__)
 #define hipHostFree(...) texunit::free_host(__VA_ARGS__)
-inline hipError_t hipFreeAsync(void* pointer, hipStream_t stream, TEXUNIT_SITE)
-    TEXUNIT_ON_STREAM(hipFree(pointer, site))
+inline hipError_t hipFreeAsync(void* pointer, hipStream_t stream, TEXUNIT_SITE) {
+    return TEXUNIT_ON_STREAM(hipFree(pointer, site));
+}
 
-        hipError_t hipDeviceReset(TEXUNIT_SITE);
+hipError_t hipDeviceReset(TEXUNIT_SITE);
 hipError_t hipMemGetInfo(size_t* free, size_t* total);
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer);
 hipError_t hipHostRegister(void* pointer, size_t bytes, unsigned flags);
@@ -99,6 +102,9 @@ hipError_t hipHostGetDevicePointer(T** device, void* host, unsigned /*flags*/) {
     return texunit::give(device, static_cast<T*>(host));
 }
 inline hipError_t hipMemAdvise(const void*, size_t, hipMemoryAdvise, int) { return hipSuccess; }
-inline hipError_t hipMemPrefetchAsync(const void*, size_t, int, hipStream_t stream = nullptr)
-    TEXUNIT_ON_STREAM(hipSuccess) inline hipError_t
-    hipStreamAttachMemAsync(hipStream_t stream, void*, size_t = 0, unsigned = 0) TEXUNIT_ON_STREAM(hipSuccess)
+inline hipError_t hipMemPrefetchAsync(const void*, size_t, int, hipStream_t stream = nullptr) {
+    return TEXUNIT_ON_STREAM(hipSuccess);
+}
+inline hipError_t hipStreamAttachMemAsync(hipStream_t stream, void*, size_t = 0, unsigned = 0) {
+    return TEXUNIT_ON_STREAM(hipSuccess);
+}

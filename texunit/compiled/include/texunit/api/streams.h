@@ -36,6 +36,5 @@ hipError_t hipEventQuery(hipEvent_t event);
 inline hipError_t hipEventSynchronize(hipEvent_t event) { return hipEventQuery(event); }
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop);
 
-// The body of each …Async call: check the stream, then do the work at once.
-#define TEXUNIT_ON_STREAM(call) \
-    { return hipStreamQuery(stream) ? hipErrorInvalidHandle : call; }
+// What each …Async call does: check the stream, then do the work at once.
+#define TEXUNIT_ON_STREAM(call) (hipStreamQuery(stream) ? hipErrorInvalidHandle : call)

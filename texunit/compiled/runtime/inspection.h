@@ -1,0 +1,15 @@
+// --explain and --dump.
+#pragma once
+
+#include "objects.h"
+
+namespace texunit {
+
+bool is_explaining();
+void offer_to_explain(const Routine& routine, const Word* inputs, Site site);
+void print_explanations();  // when a launch has ended
+
+// Saves a texture that this launch is about to read for the first time, unless it is as it was last saved.
+void dump(Object& object, uint64_t launch);
+
+}  // namespace texunit

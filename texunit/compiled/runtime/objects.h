@@ -1,0 +1,41 @@
+// Texture and surface objects.
+#pragma once
+
+#include <texunit/api/textures.h>
+#include <texunit/fetch.h>
+
+#include <list>
+#include <optional>
+
+#include "routine.h"
+#include "storage.h"
+
+namespace texunit {
+
+struct Object {
+    hipResourceDesc resource;
+    std::optional<hipTextureDesc> texture;  // a surface has none
+    std::optional<hipResourceViewDesc> view;
+    std::string description;  // for a request
+    Slot* slot = nullptr;
+
+    std::string_view texels;
+    std::shared_ptr<const Allocation> memory;  // null for memory that the runtime did not allocate
+    Storage* storage = nullptr;                // null for linear and pitched memory
+    unsigned first_level = 0, levels = 0;      // of the storage
+
+    std::list<Routine> routines;
+    size_t dumped = 0;  // a digest of the texels that were last saved
+
+    std::vector<Note> history() const;
+};
+
+// Where the object was made and, if it has been, destroyed.
+std::vector<Note> history_of(const Slot& slot);
+
+hipError_t create_object(Slot*& made, const hipResourceDesc& resource, const hipTextureDesc* texture,
+                         const hipResourceViewDesc* view, bool of_reference, Site site);
+void destroy_object(Slot& slot, Site site);  // if it is alive
+void destroy_all_objects(Site site);
+
+}  // namespace texunit

@@ -1,0 +1,136 @@
+// A texture reference is bound by making an object for it.
+#include "references.h"
+
+#include <string.h>
+#include <texunit/api/references.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "objects.h"
+#include "settings.h"
+
+namespace texunit {
+namespace {
+
+struct References {
+    std::recursive_mutex mutex;
+    std::map<const textureReference*, size_t> offsets;  // of those that are bound
+    const bool are_read_at_launch = settings().text("vendor") == "NVIDIA";
+};
+
+hipTextureDesc modes_of(const textureReference& r) {
+    return {{r.addressMode[0], r.addressMode[1], r.addressMode[2]},
+            r.filterMode,
+            r.readMode,
+            r.sRGB,
+            {},
+            r.normalized,
+            r.maxAnisotropy,
+            r.mipmapFilterMode,
+            r.mipmapLevelBias,
+            r.minMipmapLevelClamp,
+            r.maxMipmapLevelClamp,
+            r.disableTrilinearOptimization,
+            0};
+}
+
+hipError_t bind_reference(const textureReference* reference, hipResourceDesc resource, size_t offset, Site site) {
+    if (!reference) return fail(hipErrorInvalidTexture);
+    const hipTextureDesc modes = modes_of(*reference);
+    Slot* slot;
+    if (const hipError_t error = create_object(slot, resource, &modes, nullptr, true, site)) return error;
+    References& references = lasting<References>();
+    const std::lock_guard lock(references.mutex);
+    hipUnbindTexture(reference, site);
+    reference->textureObject = reinterpret_cast<hipTextureObject_t>(slot);
+    references.offsets[reference] = offset;
+    return hipSuccess;
+}
+
+// A caller that asks for the offset adds it to its indices, so the texture may start before its memory.
+size_t offset_of(const void* memory, size_t* wanted) {
+    return wanted ? *wanted = uintptr_t(memory) % settings().number("base_alignment") : 0;
+}
+
+char* before(const void* memory, size_t offset) { return static_cast<char*>(const_cast<void*>(memory)) - offset; }
+
+}  // namespace
+
+void refresh_references() {
+    References& references = lasting<References>();
+    const std::lock_guard lock(references.mutex);
+    if (!references.are_read_at_launch) return;
+    for (const auto& [reference, offset] : std::map(references.offsets)) {
+        const Slot* slot = slot_of(reference->textureObject);
+        const Object* object = slot ? slot->object : nullptr;
+        if (!object || (object->memory && object->memory->is_freed)) continue;
+        if (const hipTextureDesc modes = modes_of(*reference); memcmp(&modes, &*object->texture, sizeof modes))
+            bind_reference(reference, object->resource, offset, slot->created);
+    }
+}
+
+}  // namespace texunit
+
+hipError_t hipBindTexture(size_t* offset, texunit::Reference reference, const void* memory, texunit::GivenFormat format,
+                          size_t bytes, texunit::Site site) {
+    using namespace texunit;
+    if (!format.address) return fail(hipErrorInvalidValue);
+    if (bytes >= all_the_rest) {
+        const auto allocation = allocation_at(memory);
+        const size_t texel = (format.address->x + format.address->y + format.address->z + format.address->w) / 8;
+        bytes =
+            std::min(allocation ? allocation->bytes_from(memory) : bytes, settings().number("buffer_elements") * texel);
+    }
+    const size_t skipped = offset_of(memory, offset);
+    hipResourceDesc resource{hipResourceTypeLinear, {}};
+    resource.res.linear = {before(memory, skipped), *format.address, bytes + skipped};
+    return bind_reference(reference.address, resource, skipped, site);
+}
+
+hipError_t hipBindTexture2D(size_t* offset, texunit::Reference reference, const void* memory,
+                            texunit::GivenFormat format, size_t width, size_t height, size_t pitch,
+                            texunit::Site site) {
+    using namespace texunit;
+    if (!format.address) return fail(hipErrorInvalidValue);
+    const size_t texel = (format.address->x + format.address->y + format.address->z + format.address->w) / 8;
+    const size_t skipped = offset_of(memory, offset);
+    hipResourceDesc resource{hipResourceTypePitch2D, {}};
+    resource.res.pitch2D = {before(memory, skipped), *format.address, width + (texel ? skipped / texel : 0), height,
+                            pitch};
+    return bind_reference(reference.address, resource, skipped, site);
+}
+
+hipError_t hipBindTextureToArray(texunit::Reference reference, hipArray_const_t array, texunit::GivenFormat,
+                                 texunit::Site site) {
+    hipResourceDesc resource{hipResourceTypeArray, {}};
+    resource.res.array.array = const_cast<hipArray_t>(array);
+    return texunit::bind_reference(reference.address, resource, 0, site);
+}
+
+hipError_t hipBindTextureToMipmappedArray(texunit::Reference reference, hipMipmappedArray_const_t array,
+                                          texunit::GivenFormat, texunit::Site site) {
+    hipResourceDesc resource{hipResourceTypeMipmappedArray, {}};
+    resource.res.mipmap.mipmap = const_cast<hipMipmappedArray_t>(array);
+    return texunit::bind_reference(reference.address, resource, 0, site);
+}
+
+// The reference keeps the dead handle, so that a later fetch can be told where it was unbound.
+hipError_t hipUnbindTexture(texunit::Reference reference, texunit::Site site) {
+    using namespace texunit;
+    if (!reference.address) return fail(hipErrorInvalidValue);
+    References& references = lasting<References>();
+    const std::lock_guard lock(references.mutex);
+    if (Slot* slot = slot_of(reference.address->textureObject); references.offsets.erase(reference.address) && slot)
+        destroy_object(*slot, site);
+    return hipSuccess;
+}
+
+hipError_t hipGetTextureAlignmentOffset(size_t* offset, texunit::Reference reference) {
+    auto& references = texunit::lasting<texunit::References>();
+    const std::lock_guard lock(references.mutex);
+    const auto found = references.offsets.find(reference.address);
+    return found == references.offsets.end() ? texunit::fail(hipErrorInvalidTextureBinding)
+                                             : texunit::give(offset, found->second);
+}

@@ -1,0 +1,59 @@
+// The memory of an array, and which of its bytes have been written.
+#pragma once
+
+#include <texunit/api/arrays.h>
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "copies.h"
+#include "memory.h"
+
+namespace texunit {
+
+// Zeros that cost nothing until they are touched.
+class Zeros {
+public:
+    Zeros() = default;
+    explicit Zeros(size_t bytes);
+    template <class T>
+    T* as() const {
+        return static_cast<T*>(memory.get());
+    }
+    explicit operator bool() const { return bool(memory); }
+
+private:
+    std::unique_ptr<void, void (*)(void*)> memory{nullptr, free};
+};
+
+struct MipLevel {
+    size_t start, pitch;
+    hipExtent extent;         // depth counts slices, layers or faces
+    size_t rows_written = 0;  // this many leading rows are known to be whole
+};
+
+// It outlives its memory, so that a late use can be told where the array was made and freed.
+struct Storage {
+    std::string description;  // for a request
+    hipChannelFormatDesc format;
+    unsigned flags;
+    size_t texel_bytes, slice_pitch;
+    std::vector<MipLevel> levels;
+    std::shared_ptr<const Allocation> memory;
+    Zeros written;                              // a bit for each byte
+    std::shared_ptr<class Races> races;         // made when a launch first might both write and sample it
+    std::atomic<int> textures{0}, surfaces{0};  // live objects on it
+
+    Region region(unsigned level, hipPos bytes) const;
+    std::string name_of_texel(size_t offset) const;
+    std::vector<Note> history() const;
+
+    bool is_written(size_t offset, size_t bytes) const;
+    bool is_whole(unsigned level);
+    void mark_written(size_t offset, size_t bytes);  // kernels' threads may call this at once
+    void mark_like(size_t offset, const Storage& source, size_t source_offset, size_t bytes);
+};
+
+}  // namespace texunit
