@@ -119,13 +119,12 @@ class FloatFilter(Filter):
     def _oddities(self, quads: list[Quad]) -> tuple[Value, Value]:
         """Where the result may not be the sum, and what then stands in for it: NaN, an infinity, -0, or +0 for none.
 
-        A live tap counts here even at weight 0, and at a cube's corner the whole quad is live.
+        A live tap counts here even at weight 0, unless its whole quad weighs 0. At a cube's corner all four are live.
         """
-        taps = [
-            replace(tap, live=tap.live | (quad[0].live & any_of(each.corner for each in quad)))
-            for quad in quads
-            for tap in quad
-        ]
+        taps = []
+        for quad in quads:
+            weighs, cornered = total(tap.weight for tap in quad) > 0, any_of(tap.corner for tap in quad)
+            taps += [replace(tap, live=weighs & (tap.live | cornered)) for tap in quad]
         values = [tap.values[self.index] for tap in taps]
         odd = any_of([~is_finite(total(values)), flushes_to_minus_zero(values[0])])
         minus_zero = all_of(flushes_to_minus_zero(value) | ~tap.live for tap, value in zip(taps, values, strict=True))

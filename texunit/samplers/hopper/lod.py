@@ -92,7 +92,7 @@ def longest(dx: Vector, dy: Vector, *, diagonals: Value) -> tuple[Value, Vector]
     flipped = length <= _length(dy)
     plus = [add(x, y) for x, y in zip(dx, dy, strict=True)]
     minus = [negated_if(flipped, add(x, -y)) for x, y in zip(dx, dy, strict=True)]
-    rivals = [
+    rivals: list[tuple[Value, Vector]] = [
         (select(diagonals, _length(each, _DIAGONAL), 0), [negated_if(c < 0, scaled(c, _DIAGONAL)) for c in each])
         for each in (plus, minus)
     ]

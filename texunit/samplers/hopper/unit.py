@@ -39,7 +39,7 @@ from texunit.samplers.key import Arguments, Key, given
 from texunit.samplers.levels import WHOLE
 from texunit.samplers.texels import Level
 
-_COORDINATE_BITS = 21  # after the point; large textures get one or two more
+_COORDINATE_BITS = 21  # after the point; large textures get one or two more, at measured thresholds
 _NEVER_STRETCHED = ("1Da", "3D")
 
 
@@ -179,7 +179,7 @@ def _snapped(key: Key, level: Level, axis: int, coordinate: Value) -> tuple[Valu
     if key.normalized:
         longest, scale = maximum(*level.extents[:2]), level.extents[axis].to(F64)
         if key.kind.axes == 3:
-            bits += any_of([level.extents[2] > 2048, (longest > 8192) & (axis < 2)]).to(I32)
+            bits += any_of([level.extents[2] > 2300, (longest > 8192) & (axis < 2)]).to(I32)
             bits += (level.extents[2] > 16384).to(I32)
         else:
             bits += (longest > 8192).to(I32) + (longest > (16384 if key.mipmapped or key.kind.layered else 65536)).to(
