@@ -131,7 +131,7 @@ SQUARE = np.zeros((4, 4), np.uint8)
         (lambda: tu.Image.from_array(np.zeros((6, 8, 7)), "CM"), "six square faces"),
         (lambda: tu.Image.from_array(np.zeros((0, 4))), "at least one texel"),
         (lambda: tu.Image.from_array([[1, 2], [3]]), "rectangular"),
-        (lambda: tu.Image.from_array("brick.png"), "real numbers"),
+        (lambda: tu.Image.from_array([["brick.png"]]), "real numbers"),
         (lambda: tu.Image.from_array(SQUARE, "4D"), "use one of 1D, 1Db"),
         (lambda: tu.Image.from_array(SQUARE, format="R8_UNROM"), "nearest are R8_UNORM"),
         (lambda: tu.Image.from_array(SQUARE, target="gfx110"), "nearest are gfx11"),
@@ -156,3 +156,35 @@ SQUARE = np.zeros((4, 4), np.uint8)
 def test_bad_input_names_its_cause(make, message):
     with pytest.raises(tu.TexunitError, match=message):
         make()
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr", "HSV"])
+def test_a_pillow_picture_that_is_not_rgb_must_be_converted(mode):
+    picture = PIL.Image.new("RGB", (1, 1), "white").convert(mode)
+    with pytest.raises(tu.TexunitError, match=r"picture\.convert"):
+        tu.Image.from_array(picture)
+    assert tu.Image.from_array(picture.convert("RGBA")).to_array().tolist() == [[[255] * 4]]
+
+
+@pytest.mark.parametrize(
+    ("call", "cure"),
+    [
+        (lambda: tu.Image("brick.png"), "Image.open"),
+        (lambda: tu.Image.from_array("brick.png"), "Image.open"),
+        (lambda: tu.Image.from_array(np.zeros((3, 8, 8))), "moveaxis"),
+        (lambda: tu.Image.from_array(np.zeros((2, 2, 3)), format="B10G11R11_UFLOAT_PACK32"), "Image.empty"),
+        (lambda: tu.Image.from_array(np.zeros((4, 4, 3), "u1"), format="BC7_UNORM_BLOCK"), "no block encoder"),
+        (lambda: tu.Image.empty("2Da", "R8_UNORM", 4, 4, 3), "layers="),
+        (lambda: tu.Image.open("brick.png", mips=[np.zeros((1, 1))]), "from_array takes levels"),
+        (lambda: tu.Sampler("Nearest"), "called 'point'"),
+        (lambda: tu.Sampler(address=("wrap", "clamp_to_border")), "called 'border'"),
+    ],
+)
+def test_a_first_mistake_is_told_its_cure(call, cure):
+    with pytest.raises(tu.TexunitError, match=cure):
+        call()
+
+
+def test_a_view_takes_its_min_lod_from_numpy():
+    image = tu.Image.from_array(np.zeros((2, 2)), mips=[[[8.0]]])
+    assert tu.sample(image.view(min_lod=np.float32(1)), tu.Sampler(), (0.5, 0.5))[0] == 8

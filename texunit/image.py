@@ -38,8 +38,8 @@ class Image:
     Make one with `from_array`, `open`, `empty` or `from_descriptor`. Stores change its texels; nothing else changes.
     """
 
-    def __init__(self, state: ImageState, memory: NDArray[np.uint8] | Storage) -> None:
-        if not isinstance(state, ImageState):
+    def __init__(self, state: ImageState, memory: NDArray[np.uint8] | Storage | None = None) -> None:
+        if not isinstance(state, ImageState) or memory is None:
             raise ArgumentError("make an image with Image.from_array, Image.open, Image.empty or Image.from_descriptor")
         self._state, self._storage = state, memory if isinstance(memory, Storage) else Storage(memory)
         self._memory = self._storage.memory
@@ -118,6 +118,10 @@ class Image:
         own_kind = None if kind is None else kind_named(kind)
         own_format, own_target = None if format is None else format_named(format), target_named(target)
         own_target.require_images()
+        if not isinstance(mips, bool | np.bool_ | None):
+            raise ArgumentError(
+                f"mips must be True or False, not {type(mips).__name__}; Image.from_array takes levels of your own"
+            )
         limit = files.MAX_BYTES if max_bytes is None else whole_number("max_bytes", max_bytes, 1, 2**64)
         if shape is None:
             texture = files.read(path, kind=own_kind, format=own_format, max_bytes=limit)
@@ -160,7 +164,8 @@ class Image:
         levels = full_chain(*sizes.values()) if mips and given == 1 else given
         if levels > given and texture.format.compressed:
             raise FormatError(
-                f"mips of {texture.format.name} cannot be generated, since we have no encoder: pass its levels"
+                f"mips of {texture.format.name} cannot be generated, since we have no encoder: bring its levels, "
+                "or decode it first with `texunit convert --format`"
             )
         state = states.allocated(
             texture.kind, texture.format, target_named(target), levels, layers=texture.layers, **sizes

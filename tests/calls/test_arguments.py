@@ -135,3 +135,35 @@ def test_the_environment_chooses_the_back_end(monkeypatch):
     monkeypatch.setenv("TEXUNIT_BACKEND", "gpu")
     with pytest.raises(tu.TexunitError, match="TEXUNIT_BACKEND"):
         tu.sample(image, SAMPLER, (0, 0))
+
+
+def test_bfloat16_is_widened_exactly():
+    torch = pytest.importorskip("torch")
+    assert sample(torch.tensor(POINTS, dtype=torch.bfloat16))[:, 0].tolist() == EXPECTED
+    assert tu.Image.from_array(torch.tensor([[2.0**100]], dtype=torch.bfloat16)).to_array().item() == 2.0**100
+
+
+def test_a_mask_is_never_dropped():
+    assert sample(np.ma.masked_less(POINTS, 0))[:, 0].tolist() == EXPECTED
+    masked, canvas = np.ma.masked_greater(POINTS, 5), tu.Image.empty("2D", "R32_SFLOAT", 8, 8)
+    for call in (sample, tu.Image.from_array, lambda at: ockl.image_store_2D(canvas, tuple(at.T), 1)):
+        with pytest.raises(tu.TexunitError, match=r"masked entries.*filled"):
+            call(masked)
+    assert not canvas.to_array().any()
+
+
+def test_components_on_the_first_axis_are_pointed_to_a_tuple():
+    with pytest.raises(tu.TexunitError, match=r"pass tuple\(coord\)"):
+        sample(list(POINTS.T))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", [(1, 2), (1, 4), (4, 4), (3, 4), (4, 5)])
+def test_one_channel_values_in_the_shape_of_the_coordinates_never_pass_in_silence(shape):
+    canvas, (y, x) = tu.Image.empty("2D", "R32_SFLOAT", *shape[::-1]), np.indices(shape)
+    values = x + 10.0 * y
+    with pytest.raises((UserWarning, tu.TexunitError), match=r"a tuple of one, \(values,\)"):
+        ockl.image_store_2D(canvas, (x, y), values)
+    for pixel in ((1, 0, 0, 1), np.ones((*shape, 4)), (values,)):
+        ockl.image_store_2D(canvas, (x, y), pixel)
+    assert canvas.to_array().tolist() == values.tolist()

@@ -1,8 +1,9 @@
 """From arguments as users have them to one column of numbers for each lane that is read."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,21 +15,29 @@ from texunit.lanes.values import F32, I32, U32
 from texunit.samplers.key import Instruction, Parameter
 
 OFFSET_RANGE = (-32, 31)  # the instruction has 6 bits for each
+_SINGLE_VALUES = "for one value per coordinate, pass a tuple of one, (values,)"
+_WHY_INTEGERS = {
+    "pixel": "an integer image takes integer values",
+    "coord": "texels are counted in whole numbers; floor it and use .astype(int), or sample instead",
+}
 
 
-def columns_of(
-    instruction: Instruction, parameter: Parameter, value: Any
-) -> tuple[list[Column], list[tuple[int, ...]]]:
-    """Also the shapes that take part in broadcasting, which include those of lanes that are not read."""
+class Shapes(NamedTuple):
+    """Of an argument's components. Those that are not read take part in broadcasting too."""
+
+    components: list[tuple[int, ...]]
+    on_last_axis: bool
+
+
+def columns_of(instruction: Instruction, parameter: Parameter, value: Any) -> tuple[list[Column], Shapes]:
     name = f"{instruction.name}: {parameter.name}"
     components = _components(name, parameter, value)
     read = components[: parameter.lanes]
     if parameter.dtype != F32:
         for component in read:
             _require_integers(name, parameter, component)
-    return [Column(each, _conversion(instruction, parameter, each.dtype)) for each in read], [
-        each.shape for each in components
-    ]
+    columns = [Column(each, _conversion(instruction, parameter, each.dtype)) for each in read]
+    return columns, Shapes([each.shape for each in components], not isinstance(value, tuple))
 
 
 def _components(name: str, parameter: Parameter, value: Any) -> list[Array]:
@@ -47,6 +56,10 @@ def _components(name: str, parameter: Parameter, value: Any) -> list[Array]:
             return [np.empty(0, parameter.dtype)] * parameter.lanes
         components = [array[..., lane] for lane in range(min(array.shape[-1], 5))] if array.ndim else []
         found = f"shape {array.shape}"
+        if parameter.name == "pixel" and parameter.lanes == 1:
+            found += f"; {_SINGLE_VALUES}"
+        elif array.ndim > 1 and parameter.lanes <= len(array) <= parameter.length:
+            found += f"; if the components come first, pass tuple({parameter.name})"
     length = parameter.length or 1
     if not parameter.lanes <= len(components) <= length:
         counts = str(length) if parameter.lanes == length else f"{parameter.lanes} to {length}"
@@ -58,11 +71,7 @@ def _require_integers(name: str, parameter: Parameter, component: Array) -> None
     if not component.size:
         return
     if component.dtype.kind == "f":
-        cure = (
-            "an integer image takes integer values"
-            if parameter.name == "pixel"
-            else "texels are counted in whole numbers; floor it and use .astype(int), or sample instead"
-        )
+        cure = _WHY_INTEGERS.get(parameter.name, "round it and use .astype(int)")
         raise ArgumentError(f"{name} must be integers, not {component.dtype}: {cure}")
     if parameter.name == "offset" and not OFFSET_RANGE[0] <= component.min() <= component.max() <= OFFSET_RANGE[1]:
         raise ArgumentError(f"{name} must be from {OFFSET_RANGE[0]} to {OFFSET_RANGE[1]} texels")
@@ -84,19 +93,27 @@ def _saturated(lowest: int, highest: int, dtype: DType, chunk: Array) -> Array:
     return np.asarray(np.clip(chunk, max(lowest, own.min), min(highest, own.max)).astype(dtype))
 
 
-def broadcast_shape(
-    name: str, parameters: Sequence[Parameter], shapes: Sequence[list[tuple[int, ...]]]
-) -> tuple[int, ...]:
+def broadcast_shape(name: str, parameters: Sequence[Parameter], shapes: Sequence[Shapes]) -> tuple[int, ...]:
+    last, (components, on_last_axis) = parameters[-1], shapes[-1]
+    maybe_single_values = last.name == "pixel" and last.lanes == 1 < len(components) and on_last_axis
     try:
-        return np.broadcast_shapes(*(shape for own in shapes for shape in own))
+        whole = np.broadcast_shapes(*(shape for own in shapes for shape in own.components))
     except ValueError:
         found = "; ".join(
-            f"{parameter.name} {', '.join(map(str, dict.fromkeys(own)))}"
+            f"{parameter.name} {', '.join(map(str, dict.fromkeys(own.components)))}"
             for parameter, own in zip(parameters, shapes, strict=True)
         )
         raise ArgumentError(
             f"{name}: the arguments do not broadcast. Less any vector axis, their shapes are: {found}"
+            + f"; {_SINGLE_VALUES}" * maybe_single_values
         ) from None
+    if maybe_single_values and whole == (*components[0], len(components)):
+        warnings.warn(
+            f"{name}: pixel has the coordinates' shape, {whole}, but its last axis is taken as channels, "
+            f"of which the image stores one; {_SINGLE_VALUES}",
+            stacklevel=6,  # the caller of an ockl store
+        )
+    return whole
 
 
 def result_array(name: str, out: Any, shape: tuple[int, ...], dtype: DType) -> Array:

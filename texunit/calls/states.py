@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 from texunit.descriptors.sampler import whole_number
@@ -34,7 +35,8 @@ def allocated(kind: Kind, format: Format, target: Target, levels: Any, **sizes: 
     sizes = {name: whole_number(name, size, 1, _ANY_SIZE) for name, size in sizes.items()}
     for name, most in _largest(kind, target.limits).items():
         if most == 1 < sizes[name]:
-            raise ArgumentError(f"a {kind.meaning} ({kind.name}) has no {name}: leave it at 1, or choose another kind")
+            cure = "count its layers with layers=" if kind.layered else "choose another kind"
+            raise ArgumentError(f"a {kind.meaning} ({kind.name}) has no {name}: leave it at 1, or {cure}")
         if sizes[name] > most:
             raise DescriptorError(
                 f"the {name} of a {kind.meaning} on {target.name} is at most {most}, not {sizes[name]}: "
@@ -121,7 +123,7 @@ def _block_for_texel(state: ImageState, old: Format, new: Format) -> ImageState:
 
 
 def _element(format: Format) -> str:
-    return f"{format.bytes} bytes per {'block' if format.compressed else 'texel'}"
+    return f"{format.bytes} byte{'s' * (format.bytes > 1)} per {'block' if format.compressed else 'texel'}"
 
 
 def _swizzle(swizzle: Any) -> str:
@@ -134,6 +136,6 @@ def _swizzle(swizzle: Any) -> str:
 
 
 def _min_lod(value: Any) -> float:
-    if not isinstance(value, int | float) or not 0 <= value < 16:
+    if not isinstance(value, Real) or not 0 <= float(value) < 16:
         raise ArgumentError(f"min_lod must be a number from 0 to below 16, not {value!r}")
-    return math.floor(value * 256) / 256  # as the descriptor holds it
+    return math.floor(float(value) * 256) / 256  # as the descriptor holds it

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -12,6 +12,17 @@ from texunit.names import choose
 from texunit.samplers.modes import ADDRESS_MODES, COMPARISONS, FILTERS, MIP_FILTERS, REDUCTIONS
 
 BORDERS = {"transparent_black": (0, 0, 0, 0), "opaque_black": (0, 0, 0, 1), "opaque_white": (1, 1, 1, 1)}
+# What OpenGL, Vulkan, OpenCL and Pillow call our modes.
+_OTHER_NAMES = {
+    "nearest": "point",
+    "bilinear": "linear",
+    "trilinear": "linear",
+    "repeat": "wrap",
+    "mirrored_repeat": "mirror",
+    "clamp_to_edge": "clamp",
+    "clamp_to_border": "border",
+    "mirror_clamp_to_edge": "mirror_once",
+}
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -77,11 +88,11 @@ class Sampler:
         trilinear_optimization: bool = True,
         origin: "Origin[Sampler] | None" = None,
     ) -> None:
-        filter = choose("filter", filter, FILTERS)
+        filter = _mode("filter", filter, FILTERS)
         vars(self).update(
-            mag_filter=choose("mag_filter", mag_filter or filter, FILTERS),
-            min_filter=choose("min_filter", min_filter or filter, FILTERS),
-            mip_filter=choose("mip_filter", mip_filter or filter, MIP_FILTERS),
+            mag_filter=_mode("mag_filter", mag_filter or filter, FILTERS),
+            min_filter=_mode("min_filter", min_filter or filter, FILTERS),
+            mip_filter=_mode("mip_filter", mip_filter or filter, MIP_FILTERS),
             address=_address_modes(address),
             normalized=_flag("normalized", normalized),
             lod_bias=_real("lod_bias", lod_bias),
@@ -125,6 +136,15 @@ def whole_number(name: str, value: Any, lowest: int, highest: int) -> int:
     return number
 
 
+def _mode(what: str, name: object, choices: Collection[str]) -> str:
+    try:
+        return choose(what, name, choices)
+    except ArgumentError as error:
+        if (ours := _OTHER_NAMES.get(str(name).strip().lower())) in choices:
+            raise ArgumentError(f"{error}; here that is called {ours!r}") from None
+        raise
+
+
 def _real(name: str, value: Any) -> float:
     try:
         number = float(value)
@@ -147,7 +167,7 @@ def _address_modes(address: object) -> tuple[str, ...]:
     given = list(address) if isinstance(address, Iterable) else [address]
     if not 1 <= len(given) <= 3:
         raise ArgumentError(f"address takes one mode, or one for each of up to three axes, not {len(given)}")
-    modes = tuple(choose("address mode", mode, ADDRESS_MODES) for mode in given)
+    modes = tuple(_mode("address mode", mode, ADDRESS_MODES) for mode in given)
     return modes + modes[-1:] * (3 - len(modes))
 
 

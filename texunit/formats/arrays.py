@@ -1,5 +1,6 @@
 """From arrays as users have them to the stored values of a texture."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from texunit.formats.kinds import CUBE_FACES, KINDS, Kind, full_chain, level_ext
 from texunit.formats.layout import divide_up
 from texunit.formats.table import Format, plain_format
 from texunit.formats.texture import Texture
+
+_NOT_COLOURS = ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB")  # Pillow's modes whose numbers are not red, green and blue
 
 
 class Outline(NamedTuple):
@@ -27,6 +30,10 @@ def numbers(value: Any, name: str) -> NDArray[Any]:
     """`value` as an array of real numbers, without a copy where it already is one."""
     if hasattr(value, "detach"):  # a torch tensor, which refuses NumPy while it tracks gradients
         value = value.detach()
+        if str(getattr(value, "dtype", "")).startswith(("torch.bfloat16", "torch.float8")):  # NumPy has neither
+            value = value.float()
+    if hasattr(value, "filled") and np.ma.is_masked(value):
+        raise ArgumentError(f"{name} cannot have masked entries: give them a value with .filled(), or leave them out")
     try:
         array = np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -38,14 +45,14 @@ def numbers(value: Any, name: str) -> NDArray[Any]:
 
 
 def outline(texels: Any, kind: Kind, format: Format | None) -> Outline:
+    _require_texels(texels)
     array = numbers(texels, "the texels")
     if array.ndim not in (kind.array_axes, kind.array_axes + 1) or (
         not (format and format.compressed) and _channels(array, kind) not in (1, 2, 3, 4)
     ):
-        fitting = [other.name for other in KINDS.values() if _could_be(array.shape, other)]
         raise ArgumentError(
             f"a {kind.meaning} takes an array [{kind.array_shape}], with an optional last axis of 1 to 4 channels, "
-            f"not one of shape {array.shape}" + (f"; that would suit kind={' or '.join(fitting)}" if fitting else "")
+            f"not one of shape {array.shape}{_other_readings(array.shape, kind)}"
         )
     if not array.size:
         raise ArgumentError(f"an image needs at least one texel, but the array has shape {array.shape}")
@@ -67,6 +74,7 @@ def texture_from_arrays(levels: Sequence[Any], kind: Kind, format: Format | None
         )
     stored = []
     for level, texels in enumerate(levels):
+        _require_texels(texels)
         array = numbers(texels, f"level {level}")
         columns = divide_up(level_extent(width, level), format.block[0])
         rows = divide_up(level_extent(height, level), format.block[1])
@@ -75,6 +83,24 @@ def texture_from_arrays(levels: Sequence[Any], kind: Kind, format: Format | None
             raise ArgumentError(f"level {level} must have shape {shape}, then its channels, not {array.shape}")
         stored.append(_stored(array.reshape(-1, rows, columns, _channels(array, kind)), format))
     return Texture(kind, format, width, height, tuple(stored))
+
+
+def _require_texels(value: Any) -> None:
+    if isinstance(value, str | os.PathLike):
+        raise ArgumentError("the texels must be an array, not a path: Image.open reads files")
+    if hasattr(value, "getbands") and value.mode in _NOT_COLOURS:
+        raise ArgumentError(
+            f"a picture in Pillow's mode {value.mode} does not hold red, green and blue: "
+            'pass picture.convert("RGBA"), or np.asarray(picture) for its own numbers'
+        )
+
+
+def _other_readings(shape: tuple[int, ...], kind: Kind) -> str:
+    fitting = [other.name for other in KINDS.values() if _could_be(shape, other)]
+    readings = f"; that would suit kind={' or '.join(fitting)}" if fitting else ""
+    if len(shape) == kind.array_axes + 1 and 1 <= shape[0] <= 4:
+        readings += "; if the channels come first, pass np.moveaxis(a, 0, -1)"
+    return readings
 
 
 def _channels(array: NDArray[Any], kind: Kind) -> int:
@@ -100,7 +126,11 @@ def _stored(array: NDArray[Any], format: Format) -> NDArray[Any]:
     widens = (given, format.items) == (3, 4)
     if given != format.items and not widens:
         unit = "bytes per block" if format.compressed else "packed word per texel" if format.packed else "channel(s)"
-        raise FormatError(f"{format.name} takes {format.items} {unit} on the last axis, but the array has {given}")
+        cure = "; to pack values, store them to an Image.empty" if format.packed and not format.compressed else ""
+        raise FormatError(
+            f"{format.name} takes {format.items} {unit} on the last axis, but the array has {given}"
+            + ("; texunit has no block encoder" if format.compressed else cure)
+        )
     if format.dtype.kind != "f" and not np.can_cast(array.dtype, format.dtype):
         if array.dtype.kind == "f":
             raise FormatError(
