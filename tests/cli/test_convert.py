@@ -70,7 +70,7 @@ def test_blocks_are_decoded_for_a_container_that_has_none(capsys, monkeypatch):
     red, blue = (struct.pack("<HHI", colour, 0, 0) for colour in (0xF800, 0x001F))
     result = converted(dds(red + blue, 5, 3, fourcc=b"DXT1"), "out.png")
     assert result.levels[0][0].tolist() == [[[255, 0, 0, 255]] * 4 + [[0, 0, 255, 255]]] * 3
-    assert f"writing {RGBA8}" in capsys.readouterr().err
+    assert f"wrote {RGBA8}" in capsys.readouterr().err
 
 
 def test_normalised_values_become_floats_for_exr():
@@ -142,3 +142,19 @@ def test_the_manuals_commands_run():
         assert main(words) == 0, line
     cube = files.read("cube.ktx2")
     assert (cube.kind.name, cube.format.name, len(cube.levels)) == ("CM", "R8G8B8A8_SRGB", 4)
+
+
+def test_a_refused_conversion_claims_nothing_and_names_the_way(capsys):
+    files.write("in.ktx2", random_texture("BC6H_UFLOAT_BLOCK", "2D", levels=1))
+    assert main(["convert", "in.ktx2", "out.png"]) == 2
+    message = capsys.readouterr().err
+    assert "note:" not in message and "R8G8B8A8_SRGB" in message
+    assert main(["convert", "in.ktx2", "out.png", "--format", "R8G8B8A8_SRGB"]) == 0
+
+
+def test_blocks_change_their_label_without_an_encoder(capsys):
+    texture = random_texture("BC3_SRGB_BLOCK", "2D", levels=1)
+    result = converted(texture, "out.dds --input-format BC3_UNORM_BLOCK")
+    assert result.format.name == "BC3_UNORM_BLOCK" and np.array_equal(result.levels[0], texture.levels[0])
+    assert main(["convert", "in.ktx2", "out.dds", "--format", "BC3_UNORM_BLOCK"]) == 2
+    assert "--input-format BC3_UNORM_BLOCK" in capsys.readouterr().err

@@ -55,3 +55,25 @@ def test_row_padding_cannot_carry_a_small_file_past_the_limit(tmp_path):
     (tmp_path / "thin.ktx2").write_bytes(content)
     with pytest.raises(tu.FileError, match=r"17,179,869,184 bytes.*max_bytes"):
         tu.Image.open(tmp_path / "thin.ktx2")
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    tu.Image.from_array(np.uint8([[7]])).save("~/a.png")
+    assert (tmp_path / "a.png").exists()
+    assert tu.Image.open("~/a.png").to_array().tolist() == [[7]]
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "message"),
+    [
+        (b"\n<!DOCTYPE html><html>", {}, "web page"),
+        (b"PK\x03\x04" + bytes(30), {}, "ZIP or .npz"),
+        (b"\x1f\x8b\x08" + bytes(30), {}, "gzip"),
+        (bytes(60), {"shape": (4, 5, 3), "format": "R8G8B8_UNORM"}, r"channels out of the shape: \(4, 5\)"),
+    ],
+)
+def test_a_file_that_is_something_else_is_named(tmp_path, content, arguments, message):
+    (tmp_path / "a.png").write_bytes(content)
+    with pytest.raises(tu.FileError, match=message):
+        tu.Image.open(tmp_path / "a.png", **arguments)

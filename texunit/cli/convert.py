@@ -48,9 +48,7 @@ def main(argv: Sequence[str]) -> int:
             count = asked.items if asked.items == texture.format.items else 4
             texture = relabelled(texture, plain_format(texture.format.dtype, count, "SRGB"))
         format = asked or _nearest_format(texture.format, container)
-        if not asked and format != texture.format:
-            print(f"note: {container} cannot hold {texture.format.name}; writing {format.name}", file=sys.stderr)
-        if format != texture.format:
+        if format != (original := texture.format):
             texture = _converted(texture, format, target, progress)
         if options.mips and len(texture.levels) == 1:
             if format.compressed:
@@ -59,6 +57,8 @@ def main(argv: Sequence[str]) -> int:
             texture = Image._from_texture(texture, True, _EXACT_TARGET)._texture()
         progress.doing = f"writing {options.output}"
         files.write(options.output, texture)
+    if not asked and format != original:
+        print(f"note: {container} cannot hold {original.name}; wrote {format.name}", file=sys.stderr)
     return 0
 
 
@@ -132,7 +132,11 @@ def _nearest_format(format: Format, container: str) -> Format:
 def _converted(texture: Texture, format: Format, target: str, progress: Progress) -> Texture:
     old = texture.format
     if format.compressed:
-        raise FormatError(f"texunit has no encoder for {format.name}: compress with texconv, `ktx create` or the like")
+        same_blocks = old.name.partition("_")[0] == format.name.partition("_")[0]
+        raise FormatError(
+            f"texunit has no encoder for {format.name}: compress with texconv, `ktx create` or the like"
+            + f"; to keep the blocks and change their label, use --input-format {format.name}" * same_blocks
+        )
     if format.integer != old.integer and format.channels[0].numeric != "SFLOAT":
         raise FormatError(
             f"the values of {old.name} have no counterpart in {format.name}; "

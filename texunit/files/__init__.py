@@ -31,7 +31,10 @@ def read(
         return _read_one(source, kind, format, max_bytes)
     paths = list(source) if isinstance(source, Iterable) and not hasattr(source, "read") else []
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
-        raise ArgumentError(f"give a path or a list of paths, not {source!r:.80}; Image.from_array takes arrays")
+        in_memory = isinstance(source, bytes | bytearray | memoryview) or hasattr(source, "read")
+        cure = "write the bytes to a file first" if in_memory else "Image.from_array takes arrays"
+        found = f"{source!r:.80}" if isinstance(source, list | tuple) else type(source).__name__
+        raise ArgumentError(f"give a path or a list of paths, not {found}; {cure}")
     if len(paths) == 1:
         return _read_one(paths[0], kind, format, max_bytes)
     textures = [_read_one(path, None, format, max_bytes // len(paths)) for path in paths]
@@ -42,7 +45,7 @@ def write(path: FilePath, texture: Texture) -> None:
     """Write the whole texture in the container that the suffix names, or refuse and leave `path` untouched."""
     if not isinstance(path, str | os.PathLike):
         raise ArgumentError(f"give a path, not {path!r:.80}")
-    with replacing(path) as scratch:
+    with replacing(os.path.expanduser(path)) as scratch:
         try:
             _module(container_for(path)).write(scratch, texture)
         except FileError as error:

@@ -36,7 +36,13 @@ CONTAINERS = (
     # TGA has no signature, so it comes last: a palette flag and an image type that agree, then a usual depth.
     Container("TGA", "pictures", rb".(\x01[\x01\x09]|[\0\x01][\x02\x03\x0a\x0b]).{13}[\x01\x08\x0f\x10\x18\x20]"),
 )
-_LFS_POINTER = b"version https://git-lfs"
+# What turns up in place of a texture, by its first bytes.
+_IMPOSTORS = {
+    b"version https://git-lfs": "it is a Git LFS pointer; run `git lfs pull`",
+    rb"(?i)\s*<(!doctype )?html": "it is a web page; download the file itself",
+    rb"PK\x03\x04": "it is a ZIP or .npz archive; unpack it first",
+    rb"\x1f\x8b\x08": "it is compressed with gzip; unpack it first",
+}
 
 
 def container_of(source: Source) -> Container:
@@ -44,8 +50,9 @@ def container_of(source: Source) -> Container:
     for container in CONTAINERS:
         if re.match(container.start, start, re.DOTALL):
             return container
-    if start.startswith(_LFS_POINTER):
-        raise FileError("it is a Git LFS pointer; run `git lfs pull`")
+    for pattern, message in _IMPOSTORS.items():
+        if re.match(pattern, start):
+            raise FileError(message)
     raise FileError(
         f"its content is none of {', '.join(each.name for each in CONTAINERS)}; "
         "for raw texels, give their shape and format"

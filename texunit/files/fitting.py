@@ -28,7 +28,8 @@ def require_one_picture(texture: Texture, container: str) -> None:
 
 
 def unfit_format(texture: Texture, container: str) -> FileError:
+    example = " (R8G8B8A8_SRGB to look at it)" * (container == "PNG" and not texture.format.integer)
     return FileError(
         f"{container} cannot hold {texture.format.name} exactly; {HOLDS_ALL}, "
-        "or change the format with `texunit convert --format`"
+        f"or change the format with `texunit convert --format`{example}"
     )

@@ -27,7 +27,11 @@ def read_raw(
     stored = Stored(kind, _stored_name(format), width, height, math.prod(slices))
     with opened(path, max_bytes) as source:
         if source.size != (needed := stored.level_bytes(0)):
-            raise FileError(f"it has {source.size:,} bytes, but {stored.format} in the shape {shape} takes {needed:,}")
+            counts_channels = len(shape) > 1 and shape[-1] <= 4 and needed == source.size * shape[-1]
+            raise FileError(
+                f"it has {source.size:,} bytes, but {stored.format} in the shape {shape} takes {needed:,}"
+                + f"; leave the channels out of the shape: {shape[:-1]}" * counts_channels
+            )
         source.admit(stored.decoded_bytes)
         return stored.texture([source.array(0, source.size, "the texels")])
 

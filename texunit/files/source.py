@@ -70,14 +70,14 @@ class Source:
 @contextmanager
 def opened(path: FilePath, max_bytes: int) -> Iterator[Source]:
     try:
-        status = os.stat(path)
+        status = os.stat(expanded := os.path.expanduser(path))
         if stat.S_ISDIR(status.st_mode):
             raise FileError("it is a folder; give a file, or a list of files")
         if not stat.S_ISREG(status.st_mode):
             raise FileError("it is a pipe or a device; save its contents to a file first")
         if not status.st_size:
             raise FileError("it is empty")
-        with open(path, "rb") as file:
+        with open(expanded, "rb") as file:
             yield Source(os.fspath(path), file, status.st_size, max_bytes)
     except FileError as error:
         raise FileError(f"cannot read {os.fspath(path)}: {error}") from error.__cause__
