@@ -199,3 +199,22 @@ def test_a_layer_outside_is_undefined_without_a_sampler(undefined):
 def test_mistakes_are_named(ramp, call, message):
     with pytest.raises(tu.TexunitError, match=message):
         call(ramp)
+
+
+@pytest.mark.parametrize("target", ["gfx1100", "sm_90", "ideal"])
+def test_an_absent_alpha_is_one_on_every_target(target):
+    image = tu.Image.from_array(np.float32([[[2, 3]]]), target=target)
+    assert cl.read_imagef(image, (0, 0)).tolist() == cl.read_imageh(image, LINEAR, (0.5, 0.5)).tolist() == [2, 3, 0, 1]
+    assert cl.read_imagef(image.view(swizzle="abgr"), NEAREST, ([0], 0)).tolist() == [[1, 0, 3, 2]]
+    assert cl.read_imageui(tu.Image.from_array(np.uint32([[5]]), target=target), (0, 0)).tolist() == [5, 0, 0, 1]
+
+
+@pytest.mark.parametrize("sampler", [NEAREST, tu.Sampler()])
+def test_a_write_takes_no_sampler(ramp, sampler):
+    with pytest.raises(tu.TexunitError, match="takes no sampler"):
+        cl.write_imagef(ramp, sampler, (1, 1), (9, 9, 9, 9))
+
+
+def test_a_lane_of_a_grid_is_named_by_its_whole_index(ramp):
+    with pytest.raises(cl.UndefinedBehavior, match=r"in lane \(0, 2\), y = 2"):
+        cl.read_imagef(ramp, tuple(np.indices((4, 3))))

@@ -87,7 +87,7 @@ def read(name: str) -> Read:
         if len(given) == 1:
             load = _ockl_function(name, require_kind(name, image), "load")
             _require_inside(name, image, given[0])
-            return load(image, given[0])
+            return _with_alpha(image, load(image, given[0]))
         flags, coord, *detail = given
         detail += [lod] * (lod is not None)
         require_kind(f"{name} with a sampler", image, _FILTERED_KINDS)
@@ -96,7 +96,7 @@ def read(name: str) -> Read:
         _check_sampling(image, sampler, lanes, by_level=bool(detail))
         if not isinstance(flags, Sampler) and flags & _ADDRESS_BITS == cl.CLK_ADDRESS_NONE:
             _require_taps_inside(image, sampler, lanes)
-        return sample(image, sampler, coord, *detail)
+        return _with_alpha(image, sample(image, sampler, coord, *detail))
 
     return function
 
@@ -109,6 +109,8 @@ def write(name: str) -> Write:
             raise ArgumentError("after the image and the coordinates come (color) or (lod, color)")
         lod = given[:-1]
         require_kind(f"{name} with a lod" if lod else name, image, _FILTERED_KINDS if lod else _KINDS)
+        if isinstance(coord, Sampler) or (lod and isinstance(coord, int) and image.kind != "1D"):
+            raise ArgumentError("a write takes no sampler: after the image come (coord, color) or (coord, lod, color)")
         store = _ockl_function(name, image, "store", "_lod" * len(lod))
         _require_inside(name, image, coord, *lod)
         store(image, coord, *given)
@@ -116,12 +118,23 @@ def write(name: str) -> Write:
     return function
 
 
+def _with_alpha(image: Image, texels: Any) -> Any:
+    """OpenCL reads an absent alpha as 1, where sm_90's instruction gives 0."""
+    if FORMATS[image.format].selects[3] == "1" and not _is_depth(image):
+        texels[..., [letter == "a" for letter in image.swizzle]] = 1
+    return texels
+
+
+def _is_depth(image: Image) -> bool:
+    return image.format.startswith("D") and image.kind in _DEPTH_KINDS
+
+
 def _ockl_function(name: str, image: Image, operation: Operation, form: str = "") -> Any:
     suffix, suitable = name.partition("_image")[2], _SUFFIXES[FORMATS[image.format].result_dtype.kind]
-    depth = image.format.startswith("D") and image.kind in _DEPTH_KINDS
+    depth = _is_depth(image)
     if suffix not in (suitable[:1] if depth else suitable):
         wanted = name.removesuffix(suffix) + suitable[0]
-        raise UndefinedBehavior(f"the image is {image.format}, for {wanted}", "image-format")
+        raise UndefinedBehavior(f"the image is {image.format} (use {wanted})", "image-format")
     kind = _DEPTH_KINDS[image.kind] if depth else image.kind
     return getattr(ockl, f"image_{operation}{'h' * (suffix == 'h')}{form}_{kind}")
 

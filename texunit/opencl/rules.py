@@ -57,7 +57,8 @@ def forbid(broken: ArrayLike, rule: str, found: str, *values: ArrayLike) -> None
         return
     lane = np.unravel_index(broken.argmax(), broken.shape)
     found = found.format(*(str(np.broadcast_to(value, broken.shape)[lane]) for value in values))
-    raise UndefinedBehavior(f"in lane {', '.join(map(str, lane))}, {found}" if lane else found, rule)
+    where = lane[0] if len(lane) == 1 else tuple(map(int, lane))
+    raise UndefinedBehavior(f"in lane {where}, {found}" if lane else found, rule)
 
 
 def built_in(
