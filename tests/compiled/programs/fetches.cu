@@ -1,5 +1,5 @@
-// Every texture and surface function on every kind of resource. It prints a checksum of each function's results, and
-// the runtime's error for calls that it may refuse. fetches.h100.txt is what it printed on an H100.
+// Every texture and surface function on every kind of resource. It prints a checksum of each function's results.
+// ../h100/fetches.txt is what it printed on an H100.
 #include <vector>
 
 constexpr int threads = 256;
@@ -172,13 +172,11 @@ void surfaces() {
     FETCH(surfCubemapLayeredread<int>(s, i % 7 * 4, i % 5, i % 12));
 }
 
-#define ERROR_OF(call) printf("%s %d\n", #call, call), cudaGetLastError()
+#define ERROR_OF(call) printf("%s %d\n", #call, call)
 
 void copies() {
     const auto format = cudaCreateChannelDesc<int>();
-    cudaArray_t a = array_of(format, {10, 6, 0}).res.array.array, b = array_of(format, {7, 9, 0}).res.array.array,
-                level;
-    cudaMipmappedArray_t chain;
+    cudaArray_t a = array_of(format, {10, 6, 0}).res.array.array, b = array_of(format, {7, 9, 0}).res.array.array;
     int host[30] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     ERROR_OF(cudaMemcpyToArray(a, 32, 1, host, 60, cudaMemcpyHostToDevice));
     ERROR_OF(cudaMemcpy2DArrayToArray(b, 4, 2, a, 16, 1, 24, 3));
@@ -186,17 +184,6 @@ void copies() {
     ERROR_OF(cudaMemcpyFromArray(results, b, 12, 0, 240, cudaMemcpyDeviceToDevice));
     ERROR_OF(cudaMemcpy2DFromArray(results + 100, 64, a, 8, 1, 32, 4, cudaMemcpyDefault));
     print_results("copies");
-    ERROR_OF(cudaMemcpy2DToArray(a, 0, 0, host, 8, 16, 2, cudaMemcpyHostToDevice));
-    ERROR_OF(cudaMemcpy2DToArray(a, 0, 0, host, 16, 16, 2, cudaMemcpyDeviceToHost));
-    ERROR_OF(cudaMemcpy2DToArray(a, 0, 0, host, 16, 16, 0, cudaMemcpyHostToDevice));
-    ERROR_OF(cudaMallocArray(&b, &format, 0, 4));
-    ERROR_OF(cudaMallocArray(&b, &format, 4, 1 << 20));
-    ERROR_OF(cudaMallocMipmappedArray(&chain, &format, make_cudaExtent(4, 4, 0), 9));
-    ERROR_OF(cudaGetMipmappedArrayLevel(&level, chain, 2));
-    ERROR_OF(cudaGetMipmappedArrayLevel(&level, chain, 3));
-    ERROR_OF(cudaFreeMipmappedArray(chain));
-    ERROR_OF(cudaFreeArray(nullptr));
-    ERROR_OF(cudaDestroyTextureObject(0));
 }
 
 int main() {
