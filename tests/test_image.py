@@ -135,6 +135,8 @@ SQUARE = np.zeros((4, 4), np.uint8)
         (lambda: tu.Image.from_array(SQUARE, "4D"), "use one of 1D, 1Db"),
         (lambda: tu.Image.from_array(SQUARE, format="R8_UNROM"), "nearest are R8_UNORM"),
         (lambda: tu.Image.from_array(SQUARE, target="gfx110"), "nearest are gfx11"),
+        (lambda: tu.Image.from_array(SQUARE, target="h100"), "H100 is sm_90"),
+        (lambda: tu.Image.from_array(SQUARE, format="srgb"), "nearest are R8_SRGB, R8G8_SRGB"),
         (lambda: tu.Image.from_array(SQUARE, format="R8G8_UNORM"), "takes 2 channel"),
         (lambda: tu.Image.from_array(SQUARE / 255, format="R8_UNORM"), "scale and round"),
         (lambda: tu.Image.from_array([[300]], format="R8_UINT"), "stores 0 to 255"),

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from texunit.errors import ArgumentError, TexunitError
 
 _LISTED_WHOLE = 12
+_OFFERED = 6
 
 
 def choose(what: str, name: object, choices: Collection[str], error: type[TexunitError] = ArgumentError) -> str:
@@ -19,7 +20,8 @@ def choose(what: str, name: object, choices: Collection[str], error: type[Texuni
         raise error(f"unknown {what} {name!r}: use one of {', '.join(choices)}")
     import difflib
 
-    nearest = difflib.get_close_matches(folded, by_folded, n=5, cutoff=0)
+    alike = difflib.get_close_matches(folded, by_folded, n=len(by_folded), cutoff=0)
+    nearest = sorted(alike, key=lambda each: folded not in each)[:_OFFERED]
     raise error(f"unknown {what} {name!r}: the nearest are {', '.join(by_folded[each] for each in nearest)}")
 
 

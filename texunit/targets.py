@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from texunit.errors import DescriptorError
+from texunit.errors import ArgumentError, DescriptorError
 from texunit.names import choose
 
 DEFAULT_TARGET = "gfx1100"  # goldens depend on it: it never changes
@@ -66,4 +66,7 @@ TARGETS = {name: replace(row, name=name) for names, row in _FAMILIES.items() for
 def target_named(name: object) -> Target:
     if isinstance(name, str):
         name = name.partition(":")[0]  # rocminfo prints features too: gfx90a:sramecc+:xnack-
-    return TARGETS[choose("target", name, TARGETS)]
+    try:
+        return TARGETS[choose("target", name, TARGETS)]
+    except ArgumentError as error:
+        raise ArgumentError(f"{error}. NVIDIA's H100 is sm_90, and the specification is ideal") from None
