@@ -59,7 +59,9 @@ class Library:
 
     def __init__(self, assembly: str) -> None:
         machine = _machine(reloc="pic", codemodel="small")
-        self._engine = llvm.create_mcjit_compiler(_parsed(assembly, machine), machine)
+        # llvmlite's memory manager maps code and constants together. LLVM's own may put them on either side of a
+        # large image, out of a 32-bit offset's reach, and then aborts the process.
+        self._engine = llvm.create_mcjit_compiler(_parsed(assembly, machine), machine, use_lmm=True)
         self._engine.finalize_object()
 
     def function(self, name: str, *parameters: Any) -> Any:
