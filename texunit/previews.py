@@ -2,6 +2,7 @@
 
 import base64
 import io
+from contextlib import nullcontext
 from functools import cache
 from html import escape
 from typing import Any
@@ -37,14 +38,16 @@ def loaded(state: ImageState, memory: NDArray[np.uint8], level: int, *place: Arr
         format=state.format.replace("SRGB", "UNORM"),
         target="ideal",
     )
-    with options(backend="numpy"):  # too few texels to pay for a compile
+    few = np.broadcast(*place).size <= _SIDE**2  # too few texels to pay for a compile
+    with options(backend="numpy") if few else nullcontext():
         values: NDArray[Any] = Fetch(_load("preview", "load", flat.kind, ("lod",)), flat, memory, None)((place, level))
     return values
 
 
 def colours(state: ImageState, values: NDArray[Any]) -> tuple[NDArray[np.uint8], str]:
     """Loaded values as 8-bit RGBA, and a note if they had to be scaled. One channel is grey."""
-    format, values, note = FORMATS[state.format], values.astype(np.float64), ""
+    with np.errstate(invalid="ignore"):  # raw memory holds signalling NaNs
+        format, values, note = FORMATS[state.format], values.astype(np.float64), ""
     colour, alpha = values[..., :3], values[..., 3:]
     if len(format.channels) == 1 and format.selects[0] == "x" and state.swizzle == "rgba":
         colour[...] = colour[..., :1]
