@@ -114,7 +114,7 @@ def test_two_dumps_and_the_result_as_json(diff, shape):
         ("absent.png", "cannot read absent.png"),
         ("cut.png", "truncated"),
         (".", "folder"),
-        ("dump.bin", "for raw texels, give their shape"),
+        ("dump.bin", "for raw texels, give --shape H,W,C and --dtype"),
         ("dump.bin --shape 48,64,3", "both --shape and --dtype"),
         ("dump.bin --shape 48,64,4 --dtype uint8", "it has 9,216 bytes, but uint8[48, 64, 4] takes 12,288"),
         ("dump.bin --shape 48,0 --dtype uint8", "give height, width and channels"),

@@ -89,3 +89,24 @@ def test_the_manuals_examples(run, monkeypatch):
     assert examples
     for line, output in examples:
         assert run(line) == output
+
+
+def test_a_row_prints_like_any_other_kind(run):
+    np.save("row.npy", np.arange(8, dtype=np.float32))
+    assert run("sample row.npy 0.5 0.25") == "3.5 0.0 0.0 1.0\n1.5 0.0 0.0 1.0\n"
+    assert run("sample row.npy 5 --load") == "5.0 0.0 0.0 1.0\n"
+    assert run("sample row.npy 5 --load --kind 1Db") == "5.0 0.0 0.0 1.0\n"
+    for command in ("sample", "explain"):
+        assert json.loads(run(f"{command} row.npy 0.5 --json"))["result"] == [3.5, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        ("cubes.ktx2 1,0,0,0", "add --filter point, or use --load"),
+        ("ramp.dds 0,0 --ddy 1,0", "either --lod, or both --ddx and --ddy"),
+        ("ramp.dds 0,0 --ddx 1,0 --ddy 0,1 --lod 1", "either --lod, or both --ddx and --ddy"),
+    ],
+)
+def test_cures_name_options_rather_than_python(run, line, cure):
+    assert cure in run(f"sample {line}", status=2)

@@ -42,7 +42,7 @@ def main(argv: Sequence[str]) -> int:
     if arguments.shape and not any(is_dump):
         raise ArgumentError("--shape and --dtype are for a raw dump, but both files are named as having a header")
     expected, actual = (
-        _read_dump(path, arguments.shape, arguments.dtype) if dump else store.load(path)
+        _read_dump(path, arguments.shape, arguments.dtype) if dump else _read_file(path)
         for path, dump in zip(paths, is_dump, strict=True)
     )
     if not all(dump or path.suffix.lower() == ".npy" for path, dump in zip(paths, is_dump, strict=True)):
@@ -92,6 +92,13 @@ def _shape(text: str) -> tuple[int, ...]:
     if not 0 < len(items) <= _MOST_AXES or not all(re.fullmatch(r"0*[1-9][0-9]{0,17}", item) for item in items):
         raise argparse.ArgumentTypeError(f"give height, width and channels, as in 1080,1920,4, not {text!r}")
     return tuple(map(int, items))
+
+
+def _read_file(path: Path) -> Snapshot:
+    try:
+        return store.load(path)
+    except FileError as error:  # the readers name the arguments of Image.open
+        raise FileError(str(error).replace("their shape and format", "--shape H,W,C and --dtype")) from error
 
 
 def _read_dump(path: Path, shape: tuple[int, ...], dtype_name: str) -> Snapshot:

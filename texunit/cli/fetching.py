@@ -15,6 +15,7 @@ from texunit.cli.inputs import add_input_options, read_input
 from texunit.descriptors.sampler import Sampler
 from texunit.errors import ArgumentError
 from texunit.formats.kinds import KINDS, Kind
+from texunit.formats.table import FORMATS
 from texunit.image import Image
 from texunit.instructions import gather, sample
 from texunit.targets import DEFAULT_TARGET, target_named
@@ -88,6 +89,13 @@ def requested(options: argparse.Namespace) -> tuple[Callable[[Any], Any], NDArra
     if ("compare" in state) != ("reference" in extras):
         raise ArgumentError("--compare and --reference go together")
     if options.gather is None:
+        if ("ddx" in extras) != ("ddy" in extras) or {"lod", "ddx"} <= extras.keys():
+            raise ArgumentError("give either --lod, or both --ddx and --ddy")
+        if FORMATS[image.format].integer and not any(name.endswith("filter") for name in state):
+            raise ArgumentError(
+                f"{image.format} holds integers, which the default linear filter cannot blend: "
+                "add --filter point, or use --load"
+            )
         return partial(sample, image, Sampler(**state), **extras), points
     _refuse("--gather", list(extras.keys() - {"lod", "offset"}))
     channel = int(options.gather) if options.gather in tuple("0123") else options.gather

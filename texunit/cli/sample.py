@@ -13,7 +13,7 @@ def main(argv: Sequence[str]) -> int:
     options = fetching.parse("sample", "Fetch from a texture file, and print r g b a for each point.", argv)
     fetch, points = fetching.requested(options)
     with settings(backend="numpy"):  # a command line holds too few points to pay for a compile
-        results = fetch(points)
+        results = fetch(points).reshape(len(points), -1)  # a 1D point's axis of one counts as a batch's
     for point, result in zip(points, results, strict=True):
         facts = {"coord": point, "result": result, "bits": result.view(np.uint32)}
         print(json.dumps(fetching.for_json(facts)) if options.json else " ".join(map(str, result)))
