@@ -110,3 +110,26 @@ def test_one_ruined_texel_is_not_hidden_among_rounding(scene):
     assert cause_of(expected, actual).startswith("no more than filter rounding")
     actual[301, 299, 0] ^= 64
     assert cause_of(expected, actual) is None
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda p: (p / 255, p / 1), "another range: white is 255 in the actual and 1 in the expected"),
+        (lambda p: (p * 257.0, p / 255), "another range: white is 1 in the actual and 65535 in the expected"),
+        (lambda p: (p, np.rint(p / 255).astype(np.uint8)), "another range: white is 1 in the actual and 255"),
+        (lambda p: (p, 0 * p), "the actual is blank"),
+        (lambda p: (p / 255, p * np.nan), "the actual is blank"),
+        (lambda p: (0 * p, p), "the expected is blank"),
+        (lambda p: (p, p * np.uint8([1, 1, 1, 0])), "only channel a differs"),
+        (lambda p: (p, p / 255), "make the actual uint8, with 255 as white"),
+        (lambda p: (np.float32(p), p / 1), "make the actual float32"),
+        (lambda p: (p, p.transpose(2, 0, 1)), "the actual has its channels first"),
+        (lambda p: (p, p[..., :3]), "another number of channels: 3 in place of 4"),
+        (lambda p: (p, p.swapaxes(0, 1)), "width and height are exchanged"),
+        (lambda p: (p, p.reshape(-1, 4)), "is a reshape missing?"),
+    ],
+)
+def test_mistakes_of_range_type_and_shape(scene, mistake, cause):
+    comparison = compare(*map(snapshot_of, mistake(scene)), Tolerance.of(0, 0, 0, None))
+    assert cause in str(comparison).partition("\nlikely cause: ")[2]

@@ -24,7 +24,7 @@ def run(tmp_path):
         command = [sys.executable, "-B", "-m", "pytest", "-p", "no:hypothesispytest", *arguments]
         done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=120)
         assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
+        return done.stdout + done.stderr
 
     return run
 
@@ -110,7 +110,7 @@ def test_only_a_full_run_lists_unused_goldens(run, tmp_path):
 
 def test_a_report_that_cannot_be_written_fails_the_run_with_a_message(run, tmp_path):
     (tmp_path / "test_a.py").write_text("def test_a(): pass\n")
-    assert "--texunit-results: cannot make the folder" in run("--texunit-results=test_a.py", status=4)
+    assert "--texunit-results: cannot make the folder" in run("--texunit-results=test_a.py/out", status=4)
 
 
 @pytest.fixture
@@ -155,7 +155,7 @@ def test_an_interrupted_update_leaves_the_old_golden(golden, tmp_path, monkeypat
 def test_an_unreadable_golden_fails_until_it_is_updated(golden, tmp_path):
     golden(update=True).check(PICTURE)
     (tmp_path / "images/test_a/test_x.png").write_text("version https://git-lfs.github.com/spec/v1\n")
-    with pytest.raises(AssertionError, match="Git LFS pointer; run `git lfs pull`"):
+    with pytest.raises(AssertionError, match=r"Git LFS pointer; run `git lfs pull`$"):
         golden().check(PICTURE)
     golden(update=True).check(PICTURE)
     golden().check(PICTURE)
@@ -178,3 +178,15 @@ def test_a_senseless_tolerance_is_refused_before_the_first_golden_is_written(gol
     with pytest.raises(ArgumentError, match="atol has 3 values"):
         golden(update=True).check(np.zeros((4, 5, 4), np.uint8), atol=(1, 1, 1))
     assert not (tmp_path / "images").exists()
+
+
+def test_a_test_file_taken_for_the_results_folder_is_refused_before_any_golden_is_written(run, tmp_path):
+    (tmp_path / "test_a.py").write_text(HEAD + "def test_x(golden_image): golden_image.check(PICTURE)\n")
+    assert "test_a.py is a file" in run("--texunit-update", "--texunit-results", "test_a.py", status=4)
+    assert not (tmp_path / "images").exists()
+
+
+@pytest.mark.parametrize("first", ["albedo", Path("out.png"), None])
+def test_a_name_or_path_in_place_of_the_array(golden, first):
+    with pytest.raises(ArgumentError, match="takes the array or image first and then a name"):
+        golden().check(first)

@@ -5,12 +5,14 @@ little. Large pictures are judged on a sample, so the cost is bounded.
 """
 
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from texunit.golden.snapshot import MOST_CHANNELS, is_picture
 from texunit.golden.tolerance import distances
 
 Plane = NDArray[Any]
@@ -35,6 +37,7 @@ _SHIFTS = [
 ]
 _WEIGHT_ERROR = 2 / 256  # GPUs cut each of the two bilinear weights to 8 bits
 _NEIGHBOURS = (-8, -1, 0, 1, 8)
+_WHITES = (255, 65535)
 _EDGE_SHARE = 8  # half a texel of a 4×4 texture covers an eighth of the picture
 
 
@@ -47,11 +50,31 @@ def likely_cause(expected: Plane, actual: Plane, failing: NDArray[np.bool_], wor
     """`failing` marks the texels to explain, `worst` is their largest error, and `letters` names the channels."""
     with np.errstate(all="ignore"):
         sample = _Sample(expected, actual, failing)
+        if cause := _ranges(sample):
+            return cause
         fits = [*_flips(sample), *_swaps(sample, letters), *_curves(sample), *_shifts(sample)]
         best = min(fits, key=lambda fit: fit.left, default=None)  # of equal fits, the first and simplest
         if best and best.left <= _UNEXPLAINED:
             return best.cause
-        return _rounding(sample, worst) or _edges(failing)
+        return _rounding(sample, worst) or _edges(failing) or _blank(sample, failing) or _one_channel(sample, letters)
+
+
+def mismatch_cause(expected: NDArray[Any], actual: NDArray[Any]) -> str | None:
+    """For two arrays of different shape or type."""
+    was, now = expected.shape, actual.shape
+    if was == now:
+        white = {"uint8": "255", "uint16": "65535"}.get(expected.dtype.name, "1.0")
+        rescale = f", with {white} as white" * ({expected.dtype.kind, actual.dtype.kind} == {"u", "f"})
+        return f"another type, and values are never converted; make the actual {expected.dtype.name}{rescale}"
+    for role, first, last in (("actual", now, was), ("expected", was, now)):
+        if len(first) == 3 and first[0] <= MOST_CHANNELS and (*first[1:], first[0]) == last:
+            return f"the {role} has its channels first; np.moveaxis(array, 0, -1) puts them last"
+    if is_picture(expected) and is_picture(actual):
+        if was[:2] == now[:2]:
+            return f"another number of channels: {math.prod(now[2:])} in place of {math.prod(was[2:])}"
+        if was[:2] == now[1::-1]:
+            return "width and height are exchanged; a shape gives the height first"
+    return "as many values in another shape; is a reshape missing?" if expected.size == actual.size else None
 
 
 class _Sample:
@@ -112,6 +135,18 @@ def _taps(index: NDArray[Any], offset: float, size: int) -> list[tuple[NDArray[A
 def _both_ways(forwards: Iterator[_Fit], backwards: Iterator[_Fit]) -> Iterator[_Fit]:
     """A move must fit when made and when undone: either alone may just carry an error out of the sample."""
     return map(max, forwards, backwards)
+
+
+def _ranges(sample: _Sample) -> str | None:
+    if np.count_nonzero(sample.error) < _FEWEST_TEXELS:
+        return None
+    slack = 1 / 255 if sample.expected.dtype.kind == "f" else 1  # either may have been cut to whole numbers
+    for white in _WHITES:
+        for small, large, now, was in ((sample.now, sample.was, 1, white), (sample.was, sample.now, white, 1)):
+            # A dark picture would fit any factor.
+            if small.any() and large.max() > white / 4 and (abs(large / white - small) < slack).all():
+                return f"another range: white is {now} in the actual and {was} in the expected"
+    return None
 
 
 def _flips(sample: _Sample) -> Iterator[_Fit]:
@@ -206,3 +241,24 @@ def _edges(failing: NDArray[np.bool_]) -> str | None:
     if shortest < _EDGE_SHARE or on_edge < enough or beyond(shortest // _EDGE_SHARE):
         return None
     return "differences at the edges only; do the address mode and the border colour agree?"
+
+
+def _blank(sample: _Sample, failing: NDArray[np.bool_]) -> str | None:
+    def is_flat(plane: Plane) -> bool:
+        bits = plane.view(f"u{plane.itemsize}")
+        return bool((bits == bits[0, 0]).all())
+
+    if 2 * np.count_nonzero(failing) <= max(failing.size, _FEW_TEXELS):
+        return None
+    was_flat, now_flat = is_flat(sample.expected), is_flat(sample.actual)
+    if was_flat == now_flat:
+        return None
+    return f"the {'actual' if now_flat else 'expected'} is blank, with one value throughout; was it ever written?"
+
+
+def _one_channel(sample: _Sample, letters: str) -> str | None:
+    if sample.channels == 1 or np.count_nonzero(sample.error) < _FEW_TEXELS:
+        return None
+    was, now = (plane.view(f"u{plane.itemsize}") for plane in (sample.expected, sample.actual))
+    differing = [letter for channel, letter in enumerate(letters) if (was[..., channel] != now[..., channel]).any()]
+    return f"only channel {differing[0]} differs" if len(differing) == 1 else None

@@ -1,5 +1,6 @@
 """What the `golden_image` fixture gives a test."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,6 +47,9 @@ class GoldenImage:
         `name` tells the checks of one test apart.
         """
         __tracebackhide__ = True
+        if array is None or isinstance(array, str | os.PathLike):
+            cure = "did the code under test return it?" if array is None else "for a file, pass tu.Image.open(path)"
+            raise ArgumentError(f"check takes the array or image first and then a name, not {array!r} first; {cure}")
         actual, tolerance = snapshot_of(array), Tolerance.of(atol, ulps, max_texels, ceiling)
         tolerance.require_channels(len(next(levels_of(actual, tolerance.per_channel)).letters))
         name = self._claim(name)
@@ -62,7 +66,7 @@ class GoldenImage:
         html = report.section(title, outcome, problem, actual, comparison) if self._report else ""
         self._records.append({"golden": str(golden), "outcome": outcome, "html": html})
         if not self._update:
-            raise GoldenError(f"{problem}\n{self._advice(golden, comparison)}")
+            raise GoldenError(problem + self._advice(golden, problem, comparison))
 
     def _claim(self, name: object) -> str | None:
         """A check's name: the given one, else none for the first of a test, then "2", "3" and so on."""
@@ -89,8 +93,10 @@ class GoldenImage:
         comparison = compare(expected, actual, tolerance)
         return comparison, None if comparison.passed else f"{comparison}\ngolden: {shown}"
 
-    def _advice(self, golden: Path, comparison: Comparison | None) -> str:
+    def _advice(self, golden: Path, problem: str, comparison: Comparison | None) -> str:
         if comparison is None:
-            return f"To {'replace' if golden.exists() else 'make'} it, run pytest with --texunit-update."
+            if "Git LFS" in problem:  # the golden is sound, and an update would replace it unseen
+                return ""
+            return f"\nTo {'replace' if golden.exists() else 'make'} it, run pytest with --texunit-update."
         look = "" if self._report else "To see the difference, run pytest with --texunit-results=DIR. "
-        return f"{look}To accept the new result, run pytest with --texunit-update."
+        return f"\n{look}To accept the new result, run pytest with --texunit-update."

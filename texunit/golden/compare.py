@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from texunit.golden.causes import likely_cause
+from texunit.golden.causes import likely_cause, mismatch_cause
 from texunit.golden.snapshot import Level, Snapshot, describe, levels_of
 from texunit.golden.tolerance import Tolerance, distances, spelled
 
@@ -79,14 +79,16 @@ class Comparison:
 
     @cached_property
     def cause(self) -> str | None:
+        if self.mismatch and isinstance(self.expected, np.ndarray) and isinstance(self.actual, np.ndarray):
+            return mismatch_cause(self.expected, self.actual)
         return self.differences[0].cause() if self.differences else None
 
     def __str__(self) -> str:
+        cause = [f"likely cause: {self.cause}"] if self.cause else []
         if self.mismatch:
-            return self.mismatch
+            return "\n".join([self.mismatch, *cause])
         if not self.differences:
             return f"all {self.texels} texels are the same"
-        cause = [f"likely cause: {self.cause}"] if self.cause else []
         return "\n".join([self._counts(), *self._worst_texel(), *cause])
 
     def _counts(self) -> str:

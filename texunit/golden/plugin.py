@@ -41,7 +41,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
+        folder = _results_folder(config)
+        if folder is not None and os.path.isfile(folder):  # with no DIR, the option takes the test file that follows
+            raise pytest.UsageError(f"--texunit-results=DIR takes a folder for the report, but {folder} is a file")
         config.pluginmanager.register(_Run(config), "texunit-run")
+
+
+def _results_folder(config: pytest.Config) -> Path | None:
+    folder: str | None = config.getoption("texunit_results")
+    return None if folder is None else config.invocation_params.dir / os.path.expanduser(folder)
 
 
 @pytest.fixture
@@ -96,9 +104,9 @@ class _Run:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.records:
             self._summarise(self._unused() if self._was_full(session) else [])
-        if (folder := self.config.getoption("texunit_results")) is not None:
+        if (folder := _results_folder(self.config)) is not None:
             try:
-                self._write_report(self.config.invocation_params.dir / os.path.expanduser(folder) / REPORT_NAME)
+                self._write_report(folder / REPORT_NAME)
             except FileError as error:
                 self.lines.append(f"--texunit-results: {error}")
                 session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
