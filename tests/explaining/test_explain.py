@@ -175,3 +175,45 @@ def test_a_tap_that_inherits_a_corners_weight_is_live():
     probe = tu.explain(tu.sample, cube, sampler, (-0.65779763, 0.8480393, -0.7134318), **gradients).footprints[0]
     assert (probe.axes[0].index, probe.axes[0].fraction, probe.taps[0].corner) == (-1, 0, True)
     assert all(tap.weight and tap.live for tap in probe.taps[1:])
+
+
+def test_out_of_range_names_the_index_and_its_range():
+    layers = tu.Image.empty("2Da", "R8_UNORM", 8, 4, layers=3, levels=2)
+    surface = hip.create_surface_object(hip.array(RAMP))
+    for call, start in [
+        ((ockl.image_load_2Da, layers, (-1, 0, 0)), "x is -1, outside the image's 0 to 7"),
+        ((ockl.image_load_lod_2Da, layers, (0, 2, 0), 1), "y is 2, outside the image's 0 to 1"),
+        ((ockl.image_load_lod_2Da, layers, (0, 0, 0), 2), "the level is 2, outside the image's 0 to 1"),
+        ((ockl.image_store_2Da, layers, (0, 0, 3), (9,)), "the layer is 3, outside the image's 0 to 2"),
+        ((ockl.image_load_CM, tu.Image.empty("CM", "R8_UNORM", 2), (0, 0), 6), "the face is 6, outside"),
+        ((hip.surf2Dread, surface, 16, 1), "x, in bytes, is 16, outside the image's 0 to 15"),
+        ((hip.surf2Dread, surface, 12, 4), "y is 4, outside the image's 0 to 3"),
+    ]:
+        (hint,) = tu.explain(*call).hints
+        assert hint.text.startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("format", "pixel", "names"),
+    [
+        ("R8G8B8A8_UNORM", (0, 128, 0, 1), ["saturated"]),
+        ("R8_UNORM", (-0.5, 0, 0, 0), ["saturated"]),
+        ("R8_SNORM", (-0.5, 0, 0, 0), []),
+        ("R8_UNORM", (1, 255, 255, 255), []),
+        ("R16_SFLOAT", (255, 0, 0, 0), []),
+    ],
+)
+def test_a_store_beyond_the_formats_range(format, pixel, names):
+    assert hint_names(ockl.image_store_2D, tu.Image.empty("2D", format, 2, 2), (0, 0), pixel) == names
+
+
+def test_a_point_sample_that_rounds_into_the_next_texel(image):
+    point = tu.Sampler("point", normalized=False)
+    assert hint_names(tu.sample, image, point, (2.999, 1.5)) == ["rounded-up"]
+    assert hint_names(tu.sample, image, point, (2.99, 1.5)) == []
+    assert hint_names(ockl.image_sample_2D, image, point, (2.999, 1.5)) == []
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_is_drawn_without_a_warning():
+    assert "<img" in tu.Image.from_array(np.uint32([[0x7F800001, 0]]).view(np.float32))._repr_html_()

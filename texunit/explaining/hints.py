@@ -1,7 +1,7 @@
 """The common mistakes that one fetch can show. Each check gives its text, or None."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from texunit.calls.fetch import Fetch
@@ -73,7 +73,8 @@ def _wrap_unnormalized(case: _Case) -> str | None:
     for number, (axis, asked) in enumerate(zip(case.axes, sampler.address, strict=False)):
         outside = any(tap.live and not 0 <= tap.index[number] < axis.extent for tap in case.taps)
         if ADDRESS_MODES[asked].repeats or (number in dropped and outside):
-            return f"wrap and mirror need normalised coordinates; without them this target applies {axis.address}"
+            modes = "wrap (the default) and mirror" if dropped else "wrap and mirror"
+            return f"{modes} need normalised coordinates; without them this target applies {axis.address}"
     return None
 
 
@@ -86,6 +87,18 @@ def _half_texel(case: _Case) -> str | None:
         return None
     centre = "(i + 0.5) / size" if case.fetch.key.normalized else "i + 0.5"
     return f"the sample lies exactly between texels and blends them; to read texel i alone, sample at {centre}"
+
+
+def _rounded_up(case: _Case) -> str | None:
+    if case.fetch.key.gathers or case.recording.stage("prepared") or "offset" in case.recording.arguments:
+        return None
+    for name, axis in zip("xyz", case.axes, strict=False):
+        if axis.fraction is None and axis.position > 0 and 0 < axis.index - axis.position <= _ON_THE_LINE:
+            return (
+                f"{name} lies just inside texel {axis.index - 1}, but the hardware rounds it before it picks one, "
+                f"and reads {axis.index}: sample at texel centres"
+            )
+    return None
 
 
 def _border(case: _Case) -> str | None:
@@ -108,7 +121,38 @@ def _out_of_range(case: _Case) -> str | None:
     if not (any(tap.out_of_range for tap in case.taps) or case.recording.stage("surface").get("out_of_range")):
         return None
     effect = "nothing is written" if case.fetch.writes else "the stored channels read 0"
-    return f"the texel, layer or level is outside the image, so {effect}"
+    for name, index, count in _indices(case):
+        if not 0 <= index < count:
+            return f"{name} is {index}, outside the image's 0 to {count - 1}, so {effect}"
+    return f"the access reaches outside the image, so {effect}"
+
+
+def _indices(case: _Case) -> Iterator[tuple[str, int, int]]:
+    """The name, value and limit of each index of a load or store. The level is first, as the sizes depend on it."""
+    state, kind, arguments = case.fetch.state, case.fetch.key.kind, case.recording.arguments
+    level = int(arguments["lod"][0]) if "lod" in arguments else 0
+    yield "the level", level, state.levels
+    if "face" in arguments and not kind.layered:
+        yield "the face", int(arguments["face"][0]), kind.faces
+    on_surface = bool(case.recording.stage("surface"))
+    if on_surface:
+        yield "x, in bytes,", int(arguments["x"][0]), state.width * case.fetch.key.format.bytes
+    for tap in case.taps:
+        yield from list(zip("xyz", tap.index, state.extent(level), strict=False))[on_surface:]
+        if tap.layer is not None:
+            yield "the layer", tap.layer, state.layers
+
+
+def _saturated(case: _Case) -> str | None:
+    key = case.fetch.key
+    low = {"UNORM": 0, "SRGB": 0, "SNORM": -1}.get(key.format.channels[0].numeric)
+    if low is None or not case.fetch.writes or key.instruction.texel == "words" or _out_of_range(case):
+        return None
+    pixel = case.recording.arguments["pixel"].tolist()
+    kept = [value for value, source in zip(pixel, key.format.selects, strict=False) if source not in "01"]
+    if not any(value < low or value > 1 for value in kept):
+        return None
+    return f"{key.format.name} takes {low} to 1, not its stored integers, and the pixel is clamped to that"
 
 
 def _misaligned(case: _Case) -> str | None:
@@ -124,8 +168,10 @@ _CHECKS: dict[str, Callable[[_Case], str | None]] = {
     "normalized-coordinates": _normalized_coordinates,
     "wrap-unnormalized": _wrap_unnormalized,
     "half-texel": _half_texel,
+    "rounded-up": _rounded_up,
     "border": _border,
     "no-mips": _no_mips,
     "out-of-range": _out_of_range,
+    "saturated": _saturated,
     "misaligned": _misaligned,
 }
