@@ -27,7 +27,16 @@ PASTED = {
     "gdb x": "(gdb) x/12wx tex\n" + "\n".join(f"0x7ffff0{at}0:\t{row}" for at, row in enumerate(ROWS)),
     "gdb x, symbols": "\n".join(f"0x4040{at}0 <ns::srd<4>+{16 * at}>:\t{row}" for at, row in enumerate(ROWS)),
     "registers": " ".join(f"s{at}={word:#x}," for at, word in enumerate(WORDS)),
+    "rocgdb x, address space": "\n".join(f"global#0x7ffff0{at}0:\t{row}" for at, row in enumerate(ROWS)),
+    "gdb x, bytes": "0x7ffff000: " + " ".join(f"{byte:#04x}" for byte in np.array(WORDS, "<u4").view("u1")),
+    "gdb x, halfwords": "0x7ffff000: " + " ".join(f"{half:#06x}" for half in np.array(WORDS, "<u4").view("<u2")),
+    "info registers": "\n".join(f"s{at:<14}{word:<#20x}{word - (word >> 31 << 32)}" for at, word in enumerate(WORDS)),
+    "od": "".join(f"{16 * at:07o} {row.replace('0x', '')}\n" for at, row in enumerate([*ROWS, ""])),
+    "addresses without colons": "\n".join(f"0x7ffff0{at}0 {row}" for at, row in enumerate(ROWS)),
+    "NumPy array": repr(np.array(WORDS, np.uint32)),
+    "NumPy scalars": repr(list(np.array(WORDS, np.uint32))),
     "ROCr": f"launching 3 kernels\nSRD: {HEX} \ndone in 2 s",
+    "range in the title": f"Dump from 0x7ffff000 to 0x7ffff030\n{HEX}",
     "fenced": f"```text\n{HEX}\n```\n",
     "titled": "\ufeffTexture 3 of the hang\r\n\r\n" + "\r\n".join(ROWS) + "\r\n",
 }
@@ -73,6 +82,30 @@ def test_the_base_can_be_forced(decode):
     assert decode("92 0 0 0", "--base", 16, "--json")["words"][0] == 0x92
 
 
+def test_hex_that_passes_for_decimal_is_pointed_out(decode):
+    words = "48 1600000 400300 80000000"
+    assert "give --base 16" in decode(words, "--target", "gfx1200")
+    assert "Nothing is inconsistent" in decode(words, "--target", "gfx1200", "--base", 16)
+
+
+def test_a_sampler_may_follow_the_image_at_once(decode):
+    facts = decode(*WORDS[:8], *SAMPLER, "--json")
+    image, sampler = facts["descriptors"]
+    assert (facts["generations"], image["runtime_fields"], sampler["state"]["normalized"]) == (["gfx10.3"], {}, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (WORDS[7::-1], "in reverse order"),
+        ([0, 0, *WORDS[:10]], "dwords 2 to 9 are a sound image"),
+        (np.array(WORDS[:8], np.uint32).byteswap().tolist(), "little-endian"),
+    ],
+)
+def test_words_that_were_copied_wrongly_are_recognised(decode, words, cause):
+    assert cause in decode(*words, "--target", "gfx1030", "--json")["descriptors"][0]["problems"][0]
+
+
 def test_json_has_both_descriptors_of_a_texture_object(decode):
     facts = decode(*WORDS, *SAMPLER, 0, 0, 0, 0, "--json")
     image, sampler = facts["descriptors"]
@@ -96,6 +129,9 @@ def test_problems_are_listed(decode):
         (["1 2 3 four"], "'four' is not a hex or decimal number"),
         (["0xc160007f12345600 1 2 3"], "does not fit a dword"),
         (["title\n" * 20000], "over 4096 characters"),
+        (["desc " + "\n".join(ROWS)], "'desc' is not a hex or decimal number"),
+        ([*SAMPLER, *WORDS[:8]], "were the two swapped"),
+        (["0056 3412 7f00 60c1 18c0 0e80 0402 b093"], "xxd and hexdump"),
         (["missing.txt"], "cannot read missing.txt"),
         ([HEX, "--as", "sampler"], "are an image descriptor"),
         ([HEX, "--target", "sm_90"], "only AMD GPUs"),

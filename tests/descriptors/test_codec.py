@@ -82,6 +82,26 @@ def test_a_changed_state_changes_only_its_own_fields():
     assert sampler[3] == 0x1000
 
 
+def test_changed_names_take_any_letter_case():
+    changed = replace(decode_image(IMAGE, "gfx1030"), kind="2d", format="r32_uint", tiling="linear", swizzle="RGBA")
+    assert changed_fields(IMAGE, encode(changed)) == {"FORMAT": 20, "SW_MODE": 0}
+
+
+@pytest.mark.parametrize("name", ["kind", "format", "tiling", "swizzle", "width", "levels", "base_address", "min_lod"])
+@pytest.mark.parametrize("value", ["bogus", None, float("nan")])
+def test_a_bad_change_is_refused_by_its_name(name, value):
+    with pytest.raises(TexunitError, match=name):
+        encode(replace(decode_image(IMAGE, "gfx1030"), **{name: value}))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_sampler_after_an_image_is_not_read_as_rocms_dwords(target):
+    state = ImageState("2D", "R8G8B8A8_UNORM", 100, 60, target=target)
+    for border in ((0, 0, 0, 0), (0, 0, 0, 1), (1, 1, 1, 1)):
+        words = encode(state)[:8] + encode(Sampler(address="border", border=border), target)
+        assert decode_image(words, target) == state and encode(decode_image(words, target)) == words
+
+
 def test_a_pitch_does_not_become_a_layer_count_when_the_kind_changes():
     layered = encode(replace(decode_image(IMAGE, "gfx1030"), kind="2Da"))
     assert changed_fields(IMAGE, layered) == {"TYPE": 13, "DEPTH": 0}
@@ -140,6 +160,8 @@ def test_what_the_words_cannot_say_is_refused(state, error, message):
     [
         (decode_image, SAMPLER, r"look like a sampler .* swapped"),
         (decode_image, (*SAMPLER[:3], 2 << 30, 0, 0, 0, 0), r"look like a sampler .* swapped"),
+        (decode_image, SAMPLER + IMAGE, "two swapped"),
+        (decode_texture_object, SAMPLER + (0,) * 4 + IMAGE + RUNTIME, "two swapped"),
         (decode_image, IMAGE[:4], "first half of an image"),
         (decode_image, (1, 2, 3, 0x5000_1FAC), "neither an image"),
         (decode_sampler, IMAGE, r"are an image descriptor .* swapped"),

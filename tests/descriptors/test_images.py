@@ -286,3 +286,11 @@ def test_tiled_blocks_are_read_afresh_from_borrowed_memory(backend, format):
     memory[:] = tiled.memory
     after, expected = (ockl.image_load_lod_2Da(image, (x, y, layer), x % 3) for image in (borrowed, linear))
     assert np.array_equal(after, expected) and not np.array_equal(after, before)
+
+
+def test_words_and_memory_in_the_wrong_order_are_named():
+    image = tu.Image.empty("2D", "R8_UNORM", 4, 4)
+    with pytest.raises(tu.TexunitError, match="the order is from_descriptor"):
+        tu.Image.from_descriptor(image.memory, image.words)
+    with pytest.raises(tu.DescriptorError, match="in reverse order"):
+        tu.Image.from_descriptor(image.words[7::-1], image.memory)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from texunit.descriptors.binding import bound_state, config_number
 from texunit.descriptors.choice import tiling_named
+from texunit.descriptors.report import identify
 from texunit.descriptors.state import ImageState
 from texunit.errors import ArgumentError
 from texunit.formats.kinds import KINDS
@@ -19,6 +20,8 @@ def borrowed(
     words: Any, memory: Any, kind: str | None, target: str, gb_addr_config: int | None
 ) -> tuple[ImageState, NDArray[np.uint8]]:
     target_named(target).require_images()
+    if isinstance(memory, tuple | list | str) and identify(memory):
+        raise ArgumentError("memory was given a descriptor's words: the order is from_descriptor(words, memory)")
     data = _bytes_of(memory)
     state = bound_state(words, len(data), kind, target, gb_addr_config)
     if state.null or not state.width:  # it has no texels, but masked lanes still need somewhere to read

@@ -14,7 +14,7 @@ from texunit.descriptors.binding import config_number
 from texunit.descriptors.reading import NAMES, TYPICAL_TARGETS
 from texunit.descriptors.report import Report, report
 from texunit.descriptors.words import MOST_TEXT, parse_words
-from texunit.errors import ArgumentError, FileError
+from texunit.errors import ArgumentError, FileError, TexunitError
 
 _EXAMPLES = """\
 examples:
@@ -55,7 +55,8 @@ def main(argv: list[str]) -> int:
         parser.error("-o needs --memory, the dump that holds the texels")
     if not options.words and sys.stdin.isatty():
         parser.error("give the words, a file of them, or standard input")
-    words, notation = _read_words(options.words, options.base)
+    text = _read_text(options.words)
+    words, notation = parse_words(text, options.base)
     found = report(words, options.descriptor, options.target, config_number(options.gb_addr_config))
     facts: dict[str, Any] = {
         "words": words,
@@ -65,6 +66,8 @@ def main(argv: list[str]) -> int:
         "generations": found.fitting,
         "descriptors": [found.facts(reading) for reading in found.readings],
     }
+    if notation == "decimal" and options.base is None and not found.fitting and _fit_as_hex(text, options):
+        facts["descriptors"][0]["problems"].insert(0, "read as hex, the words are consistent: give --base 16")
     if not options.json:
         print("\n".join(_lines(facts, found, target_given=options.target is not None)), flush=True)
     if options.memory:
@@ -76,7 +79,15 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _read_words(arguments: list[str], base: int | None) -> tuple[tuple[int, ...], str]:
+def _fit_as_hex(text: str, options: argparse.Namespace) -> bool:
+    """Hex without 0x or padding may happen to have no letter."""
+    try:
+        return bool(report(parse_words(text, 16)[0], options.descriptor, options.target).fitting)
+    except TexunitError:
+        return False
+
+
+def _read_text(arguments: list[str]) -> str:
     if arguments in ([], ["-"]):
         data = sys.stdin.buffer.read(MOST_TEXT + 1)
     elif len(arguments) == 1 and (os.path.exists(arguments[0]) or _is_file_name(arguments[0])):
@@ -86,11 +97,13 @@ def _read_words(arguments: list[str], base: int | None) -> tuple[tuple[int, ...]
         except OSError as error:
             raise FileError(f"cannot read {arguments[0]}: {error.strerror}") from error
     else:
-        return parse_words(" ".join(arguments), base)
+        return " ".join(arguments)
     try:
-        return parse_words(data.decode("utf-8-sig"), base)
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise ArgumentError("the words are not UTF-8 text: for a binary dump, use `od -An -tx4 -v FILE`") from None
+        raise ArgumentError(
+            "the words are not UTF-8 text: save them as UTF-8 or, for a binary dump, use `od -An -tx4 -v FILE`"
+        ) from None
 
 
 def _is_file_name(argument: str) -> bool:

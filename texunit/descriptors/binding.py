@@ -7,7 +7,7 @@ from texunit.descriptors.buffer_fields import element_bytes
 from texunit.descriptors.decoding import resource_reading
 from texunit.descriptors.findings import Severity
 from texunit.descriptors.image_fields import is_slice_view
-from texunit.descriptors.reading import Reading
+from texunit.descriptors.reading import Reading, disorder
 from texunit.descriptors.registers import DWORD_MASK, Origin
 from texunit.descriptors.sampler import whole_number
 from texunit.descriptors.state import ImageState
@@ -36,7 +36,8 @@ def bound_state(words: Any, memory_bytes: int, kind: str | None, target: str, gb
     state = _as_kind(reading, reading.image.kind if kind is None else kind_named(kind).name)
     if not state.null:
         if reading.gravest == Severity.FATAL:
-            raise DescriptorError(f"these words are inconsistent on {state.target}: {reading.findings[0].text}")
+            causes = "; ".join(filter(None, (reading.findings[0].text, disorder(reading.words))))
+            raise DescriptorError(f"these words are inconsistent on {state.target}: {causes}")
         state = replace(state, gb_addr_config=config_number(gb_addr_config))
         require_readable(reading, state)
         if mismatch := reading.other_generation(Severity.HINT):

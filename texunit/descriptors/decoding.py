@@ -11,7 +11,9 @@ from texunit.descriptors.reading import (
     SAMPLER_DWORDS,
     Reading,
     amd_target,
+    disorder,
     looks_like_sampler,
+    sampler_comes_first,
     tagged_as,
 )
 from texunit.descriptors.registers import DWORDS, Origin, Words, register
@@ -96,10 +98,13 @@ def resource_reading(words: Words, target: str) -> Reading:
             "these words look like a sampler (S#), not an image (T#) or a buffer (V#), as they have no TYPE and "
             "format: were the image and the sampler swapped?"
         )
+    if sampler_comes_first(words, target):
+        raise DescriptorKindError("these words are a sampler (S#) and then an image (T#): were the two swapped?")
     if any(words[:8]) and descriptor != (tagged_as(words) or "neither"):
+        cure = disorder(words) or "check that they start at the descriptor's first dword"
         raise DescriptorKindError(
             f"these words are neither an image (T#) nor a buffer (V#): the top four bits of dword 3 are "
-            f"{words[3] >> 28}, where an image has 8 to 15; check that they start at the descriptor's first dword"
+            f"{words[3] >> 28}, where an image has 8 to 15; {cure}"
         )
     if descriptor == "image" and len(words) < DWORDS["image"]:
         raise DescriptorKindError(

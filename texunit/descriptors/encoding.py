@@ -1,17 +1,33 @@
 """From states to words. A state that was decoded keeps its words, but for the fields that have changed since."""
 
+import math
+import re
+from collections.abc import Collection
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 from texunit.descriptors.buffer_fields import buffer_values
-from texunit.descriptors.image_fields import image_values
+from texunit.descriptors.channels import described_formats
+from texunit.descriptors.image_fields import image_values, tiling_field
 from texunit.descriptors.reading import OBJECT_DWORDS, RUNTIME_DWORDS, SAMPLER_DWORDS, Reading, amd_target
-from texunit.descriptors.registers import DWORDS, Values, Words, register
-from texunit.descriptors.sampler import Sampler
+from texunit.descriptors.registers import DWORDS, RESERVED, Values, Words, register
+from texunit.descriptors.sampler import Sampler, whole_number
 from texunit.descriptors.sampler_fields import sampler_values
 from texunit.descriptors.state import ImageState
-from texunit.errors import ArgumentError, TexunitError
+from texunit.errors import ArgumentError, DescriptorError, TexunitError
+from texunit.formats.kinds import KINDS
+from texunit.names import choose
 from texunit.targets import DEFAULT_TARGET
+
+# The range of a state's whole numbers. The fields' own widths are checked as they are written.
+_LEAST = {
+    **dict.fromkeys(("width", "height", "depth", "layers", "levels", "resource_levels", "resource_layers"), 1),
+    **dict.fromkeys(("samples", "pitch"), 1),
+    **dict.fromkeys(("base_level", "base_layer", "base_address", "perf_mod", "stride"), 0),
+}
+_MOST = (1 << 48) - 1
+_OPTIONAL = ("pitch", "stride")
 
 
 def encode(state: Any, target: str | None = None) -> Words:
@@ -31,6 +47,8 @@ def encode(state: Any, target: str | None = None) -> Words:
             if len(words) < SAMPLER_DWORDS.stop:
                 words += (0,) * (OBJECT_DWORDS - len(words))
             return words[: SAMPLER_DWORDS.start] + sampler[: DWORDS["sampler"]] + words[SAMPLER_DWORDS.stop :]
+    if isinstance(state, tuple | list) and len(state) == 2 and isinstance(state[0], Sampler):
+        raise ArgumentError("encode takes the pair as (image, sampler), but the sampler came first: swap them")
     raise ArgumentError(f"encode takes an image, a sampler, or the pair (image, sampler), not {state!r:.80}")
 
 
@@ -54,7 +72,7 @@ def _encode_sampler(sampler: Sampler, target: str) -> Words:
 
 def _encode_image(state: ImageState, target: str) -> Words:
     target, generation = amd_target(target)
-    state, origin = replace(state, target=target), state.origin
+    state, origin = _checked(replace(state, target=target), generation), state.origin
     if state.null:
         return origin.words if origin else (0,) * RUNTIME_DWORDS.stop
     same_descriptor = origin and not origin.state.null and (origin.state.kind == "1Db") == (state.kind == "1Db")
@@ -73,6 +91,31 @@ def _encode_image(state: ImageState, target: str) -> Words:
     except TexunitError:
         pass  # the old state had no encoding of its own, so nothing can be said to be unchanged
     return _written(origin.words, state, *now)
+
+
+def _checked(state: ImageState, generation: str) -> ImageState:
+    """Check and respell what `dataclasses.replace` may have set. What was decoded stays, however inconsistent."""
+    image_fields = register("image", generation)
+    tilings = image_fields.labels(tiling_field(image_fields)).values()
+    names: dict[str, Collection[str]] = {"kind": KINDS, "format": described_formats(), "tiling": list(tilings)}
+    checked: dict[str, Any] = {}
+    for name in (*names, *_LEAST, "swizzle", "min_lod"):
+        value = getattr(state, name)
+        if (state.origin and value is getattr(state.origin.state, name)) or (value is None and name in _OPTIONAL):
+            continue
+        if name in _LEAST:
+            least = 0 if name == "width" and checked.get("kind", state.kind) == "1Db" else _LEAST[name]
+            checked[name] = whole_number(name, value, least, _MOST)
+        elif name in names:
+            if name == "kind" or not (isinstance(value, str) and RESERVED in value):
+                checked[name] = choose(name, value, names[name], DescriptorError)
+        elif name == "swizzle":
+            if not (isinstance(value, str) and re.fullmatch("[rgba01]{4}", value.lower())):
+                raise ArgumentError(f"swizzle must be four of the letters r, g, b, a, 0 and 1, not {value!r}")
+            checked[name] = value.lower()
+        elif not isinstance(value, Real) or math.isnan(value):
+            raise ArgumentError(f"{name} must be a number, not {value!r}")
+    return replace(state, **checked)
 
 
 def _descriptor(state: ImageState) -> str:

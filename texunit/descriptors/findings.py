@@ -123,7 +123,7 @@ def _in_slices(fields: Register, values: Values, runtime: Values, state: ImageSt
 def _in_memory_layout(fields: Register, values: Values, state: ImageState) -> Iterator[Finding]:
     pitch, layout = stated_pitch(fields, values, state), layout_if_known(state)
     if pitch is not None and pitch < columns_of(state):
-        yield Finding(FATAL, f"the pitch, {pitch} elements, is less than a row's {columns_of(state)}")
+        yield Finding(FATAL, f"the pitch, {pitch}, is less than a row's {columns_of(state)} elements")
     elif layout and pitch and pitch != row_elements(state, layout) and state.kind != "1D":
         yield Finding(SUSPECT, f"the pitch is {pitch} elements, but this layout's is {row_elements(state, layout)}")
     if layout is None:

@@ -8,7 +8,7 @@ from texunit.descriptors import findings
 from texunit.descriptors.buffer_fields import read_buffer
 from texunit.descriptors.findings import Finding, Severity
 from texunit.descriptors.image_fields import read_image
-from texunit.descriptors.registers import DWORDS, Origin, Register, Values, Words, register
+from texunit.descriptors.registers import DWORD_MASK, DWORDS, Origin, Register, Values, Words, register
 from texunit.descriptors.sampler import Sampler
 from texunit.descriptors.sampler_fields import BORDER_FROM_TABLE, read_sampler
 from texunit.descriptors.state import ImageState
@@ -27,6 +27,7 @@ TYPICAL_TARGETS = {
 }
 NAMES = {"image": "an image descriptor (T#)", "buffer": "a buffer descriptor (V#)", "sampler": "a sampler (S#)"}
 _SELECTS = 0xFFF  # of dword 3
+_WIDEST_IMAGE = 1 << 16
 _FIRST_IMAGE_TYPE, _LAST_BUFFER_TYPE = 8, 3  # as the top four bits of dword 3
 
 
@@ -56,6 +57,34 @@ def looks_like_sampler(words: Words, target: str) -> bool:
     return not whole_image or Reading(words, "image", target).gravest >= Severity.SUSPECT
 
 
+def _is_sound_image(words: Words) -> bool:
+    """Whether the first 8 dwords are an image with nothing amiss on some generation."""
+    words = words[: DWORDS["image"]]
+    if len(words) < DWORDS["image"] or tagged_as(words) != "image":
+        return False
+    return any(Reading(words, "image", target).fits for target in TYPICAL_TARGETS.values())
+
+
+def sampler_comes_first(words: Words, target: str) -> bool:
+    """Whether an image follows a sampler, which ROCm pads to 8 dwords."""
+    after = words[4:] if any(words[4:8]) else words[8:]
+    return looks_like_sampler(words[:4], target) and _is_sound_image(after)
+
+
+def disorder(words: Words) -> str | None:
+    """Say so, if words that are no sound image would be one had they been copied otherwise."""
+    if _is_sound_image(words):
+        return None
+    if _is_sound_image(words[::-1]):
+        return "in reverse order they are a sound image descriptor: give dword 0 first"
+    if _is_sound_image(tuple(int.from_bytes(word.to_bytes(4, "big"), "little") for word in words)):
+        return "with the bytes of each dword reversed they are a sound image descriptor: read them as little-endian"
+    for start in range(1, len(words)):
+        if _is_sound_image(words[start:]):
+            return f"dwords {start} to {start + 7} are a sound image descriptor: give the words from there on"
+    return None
+
+
 @dataclass(frozen=True)
 class Reading:
     """Words taken as `descriptor` on `target`. Nothing here raises: what is wrong is in `findings`."""
@@ -81,9 +110,20 @@ class Reading:
         return self.fields.read(self.words)
 
     @cached_property
-    def runtime(self) -> Values:
-        """Dwords 8 to 11 by field; empty where they are absent or hold no width."""
+    def sampler_follows(self) -> bool:
+        """Whether dwords 8 to 11 are a sampler, as in a shader's registers, and cannot be ROCm's."""
         words = self.words[RUNTIME_DWORDS]
+        if self.descriptor != "image" or len(words) < DWORDS["sampler"]:
+            return False
+        fields = register("runtime", self.generation)
+        values = fields.read(words)
+        unnamed = any(values[name] not in (*labels, DWORD_MASK) for name, labels in fields.enums.items())
+        return (unnamed or values["WIDTH"] > _WIDEST_IMAGE) and looks_like_sampler(words, self.target)
+
+    @cached_property
+    def runtime(self) -> Values:
+        """Dwords 8 to 11 by field; empty where they are absent, are a sampler or hold no width."""
+        words = () if self.sampler_follows else self.words[RUNTIME_DWORDS]
         values = register("runtime", self.generation).read(words) if len(words) == DWORDS["runtime"] else {}
         return values if values.get("WIDTH") else {}
 

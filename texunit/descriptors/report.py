@@ -15,6 +15,7 @@ from texunit.descriptors.reading import (
     TYPICAL_TARGETS,
     Reading,
     amd_target,
+    disorder,
     looks_like_sampler,
     tagged_as,
 )
@@ -65,8 +66,11 @@ class Report:
                 unreadable = why_unreadable(reading, state)
         rows = _field_rows(reading.fields, reading.words)
         problems = [finding.text for finding in reading.findings]
-        if mismatch := reading.other_generation(Severity.HINT):
-            problems.append(mismatch)
+        cause = reading.other_generation(Severity.HINT)
+        if not cause and reading.gravest >= Severity.SUSPECT:
+            cause = disorder(reading.words)
+        if cause:
+            problems.insert(0, cause)  # it explains the others
         runtime = register("runtime", reading.generation)
         added = _field_rows(runtime, reading.words[RUNTIME_DWORDS]) if reading.runtime else {}
         return {
@@ -123,6 +127,8 @@ def _readings(words: Words, descriptor: str | None, target: str) -> tuple[Readin
         raise DescriptorKindError(f"these words are {NAMES[reading.descriptor]}, not {NAMES[str(descriptor)]}")
     if descriptor is None and len(words) >= SAMPLER_DWORDS.stop:
         return reading, sampler_reading(words, target)
+    if descriptor is None and reading.sampler_follows:
+        return reading, Reading(words[RUNTIME_DWORDS], "sampler", target)
     return (reading,)
 
 
@@ -140,8 +146,10 @@ def _implausibility(readings: tuple[Reading, ...]) -> tuple[int, bool]:
 def _taken_as(words: Words, readings: tuple[Reading, ...], *, guessed: bool) -> str:
     first = readings[0]
     name = NAMES[first.descriptor]
+    if len(readings) > 1 and len(words) < SAMPLER_DWORDS.stop:
+        return f"{name} and {NAMES['sampler']}"
     if len(readings) > 1:
         return f"a HIP texture object: {name}, ROCm's four dwords and {NAMES['sampler']}"
     if first.descriptor == "sampler":
         return name + (", having no TYPE and format" if guessed else "")
-    return name + (" and ROCm's four dwords" if len(words) >= RUNTIME_DWORDS.stop else "")
+    return name + (" and ROCm's four dwords" if len(words) >= RUNTIME_DWORDS.stop and not first.sampler_follows else "")

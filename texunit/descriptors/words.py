@@ -2,6 +2,8 @@
 
 import operator
 import re
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,15 +14,19 @@ from texunit.errors import ArgumentError
 MOST_WORDS = 256  # a whole HIP texture object, with its host-only part, is far shorter
 MOST_TEXT = 1 << 20  # characters of a log that has an SRD: line
 _MOST_AROUND_WORDS = 4096  # of any other text
+_SHORTEST_BYTES = 16  # of a descriptor
 _LABELS = re.compile(
     r"""
       ^\s*\(\w*gdb\).*$                    # a command that was copied with its output
+    | \b[a-z_]+\#(?=0x)                    # rocgdb's address space, as in global#0x7f00
+    | \b[a-z_][\w.]*\( | \bdtype=\w+       # what NumPy prints around numbers
     | (?:\#|//|```).*$                     # a comment, or the fence of a pasted block
     | <[^\n]*?>(?=\s*:)                    # gdb's symbol after an address
     """,
     re.VERBOSE | re.MULTILINE,
 )
 _REPEATS = re.compile(r"(\w+)\s*<repeats (\d{1,3}) times>")
+_REGISTER_ROW = re.compile(r"^(?:s|ttmp)\d+\s+(0x[0-9a-f]+)\s+-?\d+$")  # `info registers` gives each value twice
 _SEPARATORS = re.compile(r"[\s,;|{}\[\]()\"']+")
 _NUMBER = re.compile(r"(-?)(0x)?([0-9a-f]{1,16})(u?l{0,2}|h)", re.IGNORECASE)
 
@@ -62,14 +68,17 @@ def parse_words(text: str, base: int | None = None) -> tuple[Words, str]:
     """Return the words in pasted text, and how numbers without 0x were read: "hex" or "decimal"."""
     if len(text) > MOST_TEXT:
         raise ArgumentError(f"{len(text)} characters are too many for a descriptor: give only its words")
-    tokens = [token for line in _data_lines(text) for token in _SEPARATORS.split(line) if token]
+    rows = _without_offsets([row for line in _data_lines(text) if (row := _tokens(line))])
+    tokens = [token for row in rows for token in row]
     if len(tokens) > MOST_WORDS:
         raise ArgumentError(f"a descriptor has 4, 8 or 12 dwords, not {len(tokens)}: give one descriptor")
     numbers = []
     for token in tokens:
         if not (number := _NUMBER.fullmatch(token)):
-            raise ArgumentError(f"{token[:40]!r} is not a hex or decimal number")
+            raise ArgumentError(f"{token[:40]!r} is not a hex or decimal number: give only the descriptor's dwords")
         numbers.append(number)
+    if base != 10 and (joined := _from_pieces(numbers)):
+        return joined, "hex"
     bare = [number[3] + number[4].lower().strip("ul") for number in numbers if not number[2]]
     base = base or _base_of(bare)
     matters = len(bare) == len(numbers) or any(len(digits) > 1 for digits in bare)
@@ -78,6 +87,35 @@ def parse_words(text: str, base: int | None = None) -> tuple[Words, str]:
     except ValueError:
         raise ArgumentError("the words have hex digits, so they are not decimal") from None
     return tuple(map(_dword, words)), "decimal" if base == 10 and matters else "hex"
+
+
+def _tokens(line: str) -> list[str]:
+    return [token for token in _SEPARATORS.split(line) if token]
+
+
+def _from_pieces(numbers: list[re.Match[str]]) -> Words | None:
+    """Join the bytes or halfwords of a memory listing (x/32bx, x/16hx), which are all padded to one width."""
+    widths = {len(number[3]) for number in numbers}
+    if widths not in ({2}, {4}) or any(number[1] for number in numbers):
+        return None
+    data = b"".join(bytes.fromhex(number[3])[::-1] for number in numbers)
+    if len(data) < _SHORTEST_BYTES:
+        return None
+    if widths == {4} and not all(number[2] for number in numbers):
+        raise ArgumentError("xxd and hexdump order the bytes of four hex digits differently: use `od -An -tx4 -v FILE`")
+    return as_words(data)
+
+
+def _without_offsets(rows: list[list[str]]) -> list[list[str]]:
+    """Drop a first column that counts 16 bytes a row and has no colon to mark it, as `od` and `hexdump` print."""
+    if len(rows) < 2 or len(rows[0]) - 1 not in (4, 8, 16):
+        return rows
+    for base in (8, 10, 16):
+        with suppress(ValueError):
+            offsets = [int(row[0], base) for row in rows]
+            if all(after - before == 16 for before, after in pairwise(offsets)):
+                return [row[1:] for row in rows]
+    return rows
 
 
 def _base_of(bare: list[str]) -> int:
@@ -96,7 +134,7 @@ def _data_lines(text: str) -> list[str]:
     lines = [line.strip() for line in lines if line.strip()]
     if sum(map(len, lines)) > _MOST_AROUND_WORDS:
         raise ArgumentError(f"over {_MOST_AROUND_WORDS} characters are no descriptor: give only its words")
-    lines = [_LABELS.sub("", line) for line in lines]
+    lines = [_REGISTER_ROW.sub(r"\1", _LABELS.sub("", line)) for line in lines]
     lines = [_REPEATS.sub(lambda run: f"{run[1]} " * int(run[2]), line) for line in lines]
     lines = [_without_names(line) for line in lines]
     while len(lines) > 1 and _is_title(lines[0]) and any(map(str.strip, lines[1:])):
@@ -113,5 +151,8 @@ def _without_names(line: str) -> str:
 
 
 def _is_title(line: str) -> bool:
-    tokens = [token for token in _SEPARATORS.split(line) if token]
-    return not tokens or (tokens[0][0].isalpha() and not _NUMBER.fullmatch(tokens[0]))
+    """A title may name two addresses. A line with more numbers is data, and dropping it would shift the rest."""
+    tokens = _tokens(line)
+    numbers = [token for token in tokens if _NUMBER.fullmatch(token)]
+    is_data = len(numbers) > 2 and sum(len(number) >= 8 for number in numbers) > 1
+    return not tokens or (tokens[0][0].isalpha() and not _NUMBER.fullmatch(tokens[0]) and not is_data)
