@@ -140,7 +140,7 @@ def test_a_table_reads_its_last_entry_for_any_index_outside(backend):
     assert apply(lambda i: [Table.of([0.5, 1.5, 2.5], F64)[i]], I32, [1, 3, -1]) == [[1.5, 2.5, 2.5]]
 
 
-@pytest.mark.parametrize("size", [1, 2, 4, 8, 12, 16])
+@pytest.mark.parametrize("size", [1, 2, 4, 8, 12, 16, 32])
 def test_gather_and_scatter_stay_inside_their_buffer(backend, size):
     memory, offsets = np.arange(40, dtype=np.uint8), np.array([0, 3, 40 - size, 41 - size, 2**32 - 1], U32)
     words = run(lambda offset: Traced(gather(Buffer("m"), offset, size)), offsets, buffers={"m": memory})

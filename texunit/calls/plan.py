@@ -21,7 +21,6 @@ from texunit.samplers.observer import Observer
 from texunit.targets import TARGETS
 
 KERNELS_KEPT = 512
-_WIDEST_PAIRED_TEXEL = 8  # bytes; wider ones fill a load on their own
 
 
 def key_for(instruction: Instruction, state: ImageState, sampler: Sampler | None) -> Key:
@@ -71,7 +70,6 @@ def _with_sampler(key: Key, state: ImageState, sampler: Sampler) -> Key:
     paired = (
         (key.linear or key.gathers)
         and key.equation is None
-        and key.format.bytes <= _WIDEST_PAIRED_TEXEL
         and not key.format.compressed
         and state.extent()[0] > 1
         and not seamless

@@ -3,23 +3,20 @@
     void batch(const void *uniforms, const struct { void *data; int64_t stride; } *inputs, uint32_t *out, int64_t n)
     void single(const void *uniforms, const uint32_t *inputs, uint32_t *out)
 
-`batch` takes the lanes a round at a time, in two passes: the first works out where a round reads its buffers, the
-second reads them and does the rest. Each loop is then short enough for the processor to overlap its iterations, and
-the second can prefetch for the lanes ahead.
+`batch` takes the lanes a round at a time, through each of the program's passes.
 """
 
-import os
 from collections.abc import Callable
 
 from texunit.lanes.llvm_code import Code, Module, scalar_type
 from texunit.lanes.llvm_memory import store_words
 from texunit.lanes.llvm_stage import UNIFORMS, UNLIKELY, Stage, UniformStage, function
-from texunit.lanes.memory import WORD, Buffer
-from texunit.lanes.program import Program, ancestors
+from texunit.lanes.memory import WORD
+from texunit.lanes.passes import passes
+from texunit.lanes.program import Block, Program
 from texunit.lanes.values import BOOL, U32, Value
 
-ROUND = int(os.environ.get("R", 256))  # lanes; what the first pass hands on has to stay in the first-level cache
-PREFETCH_AHEAD = int(os.environ.get("P", 16))  # lanes
+ROUND = 64  # lanes; what a pass hands on has to stay in the first-level cache
 _STREAM_BYTES = 16
 
 
@@ -27,35 +24,33 @@ def assembly(program: Program, width: int, vector_lengths: list[int]) -> str:
     """`vector_lengths` has, for each input, how many words apart its lanes most likely lie."""
     module = Module()
     uniforms = UniformStage(module, program)
-    reads = [each for each in program.block.nodes if _reads_buffer(each)]
-    addressing = ancestors((each.args[0] for each in reads), inner=True)
-    first = _Pass(module, program, width, uniforms, vector_lengths, None)
-    first.compute(lambda each: each in addressing or (each.op == "part" and each.args[0] in addressing))
-    second = _Pass(module, program, width, uniforms, vector_lengths, first)
-    second.prefetch(reads)
-    second.compute(lambda each: each not in first.names)
-    second.write_outputs()
+    makers: dict[Value, _Pass] = {}
+    loops = []
+    for nodes in passes(program):
+        loops.append(_Pass(module, program, width, uniforms, vector_lengths, makers))
+        loops[-1].run(Block(nodes, program.block.inner))
+        makers |= dict.fromkeys(nodes, loops[-1])
+    loops[-1].write_outputs()
 
     uniforms.do("br label %round")
     uniforms.begin("round")
     uniforms.do(f"%start = phi i64 [0, %{uniforms.entry}], [%stop, %rounded]")
     uniforms.do(f"%stop = add i64 %start, {ROUND}")
     count = uniforms.intrinsic("smin.i64", "i64", ("i64", uniforms.let("sub i64 %n, %start")), ("i64", str(ROUND)))
-    uniforms.do(f"br label %{first.entry}")
-    first.close("round", count, second.entry)
-    second.close(first.label, count, "rounded")
-    second.begin("rounded")
-    second.do(f"br i1 {second.let('icmp slt i64 %stop, %n')}, label %round, label %done")
-    second.begin("done")
-    second.do("ret void")
+    uniforms.do(f"br label %{loops[0].entry}")
+    previous = "round"
+    for loop, following in zip(loops, [*(each.entry for each in loops[1:]), "rounded"], strict=True):
+        loop.close(previous, count, following)
+        previous = loop.label
+    last = loops[-1]
+    last.begin("rounded")
+    last.do(f"br i1 {last.let('icmp slt i64 %stop, %n')}, label %round, label %done")
+    last.begin("done")
+    last.do("ret void")
     signature = f"@batch(ptr noalias {UNIFORMS}, ptr noalias %inputs, ptr %out, i64 %n)"
     attributes = f'"min-legal-vector-width"="{32 * width}" "prefer-vector-width"="{32 * width}"'
-    functions = [function(signature, uniforms, first, second, attributes=attributes), _single(module, program)]
+    functions = [function(signature, uniforms, *loops, attributes=attributes), _single(module, program)]
     return "\n".join([*module.declarations, *functions])
-
-
-def _reads_buffer(each: Value) -> bool:
-    return each.op == "gather" and isinstance(each.detail[0], Buffer) and not each.args[0].uniform
 
 
 def _single(module: Module, program: Program) -> str:
@@ -79,23 +74,14 @@ class _Pass(Stage):
         width: int,
         uniforms: UniformStage,
         vector_lengths: list[int],
-        before: "_Pass | None",
+        makers: "dict[Value, _Pass]",
     ) -> None:
         super().__init__(module, program, width)
-        self.uniforms, self.vector_lengths, self.before = uniforms, vector_lengths, before
-        self.wanted: Callable[[Value], bool] = lambda each: True
+        self.uniforms, self.vector_lengths, self.makers = uniforms, vector_lengths, makers
         self.handed_on: dict[Value, str] = {}
         self.lane = module.fresh("%v")  # within the round
         self.position = self.let(f"add i64 %start, {self.lane}")
         self.remaining = self.let(f"sub i64 %n, {self.position}")
-
-    def compute(self, wanted: Callable[[Value], bool]) -> None:
-        top_level = set(self.program.block.nodes)
-        self.wanted = lambda each: each not in top_level or wanted(each)
-        self.run(self.program.block)
-
-    def computes(self, each: Value) -> bool:
-        return not each.uniform and self.wanted(each)
 
     def close(self, previous: str, count: str, following: str) -> None:
         advanced = self.let(f"add i64 {self.lane}, {self.width}")
@@ -108,29 +94,22 @@ class _Pass(Stage):
         return self.load(self.vector(value.dtype), self._handed(value))
 
     def _handed(self, value: Value) -> str:
-        """Where the first pass left this vector."""
-        first = self.before
-        assert first is not None
+        """Where an earlier pass left this vector."""
+        maker = self.makers[value]
         size = WORD if value.dtype == BOOL else value.dtype.itemsize
-        if value not in first.handed_on:
-            array = first.handed_on[value] = first.stack(size * (ROUND + PREFETCH_AHEAD + self.width))
-            first.store(
-                first.vector(value.dtype), first.names[value], array, first.let(f"mul i64 {first.lane}, {size}")
+        if value not in maker.handed_on:
+            array = maker.handed_on[value] = maker.stack(size * ROUND)
+            maker.store(
+                maker.vector(value.dtype), maker.names[value], array, maker.let(f"mul i64 {maker.lane}, {size}")
             )
-        return self.at(first.handed_on[value], self.let(f"mul i64 {self.lane}, {size}"))
+        return self.at(maker.handed_on[value], self.let(f"mul i64 {self.lane}, {size}"))
 
-    def lane_offsets(self, offset: Value, ahead: int = 0) -> list[str]:
-        if self.before is None or offset.uniform or offset not in self.before.names:
+    def lane_offsets(self, offset: Value) -> list[str]:
+        """Straight from memory where a pass left them there: cheaper than taking a vector apart."""
+        if offset not in self.makers:
             return super().lane_offsets(offset)
         array, type = self._handed(offset), scalar_type(offset.dtype)
-        return [self.load(type, array, (ahead + lane) * offset.dtype.itemsize) for lane in range(self.width)]
-
-    def prefetch(self, reads: list[Value]) -> None:
-        """Near the end of a round the offsets ahead are stale, which costs a useless prefetch and cannot fault."""
-        for read in reads if PREFETCH_AHEAD else []:
-            offset = read.args[0]
-            for pointer in self.pointers(read.detail[0], offset, self.lane_offsets(offset, PREFETCH_AHEAD)):
-                self.intrinsic("prefetch.p0", "void", ("ptr", pointer), ("i32", "0"), ("i32", "3"), ("i32", "1"))
+        return [self.load(type, array, lane * offset.dtype.itemsize) for lane in range(self.width)]
 
     def input_words(self, index: int) -> str:
         data = self.uniforms.load("ptr", "%inputs", index * _STREAM_BYTES)

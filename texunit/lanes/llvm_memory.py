@@ -21,6 +21,12 @@ def load_words(code: Code, pointers: Sequence[str], size: int) -> list[str]:
         return [
             vector if size == WORD else code.let(f"zext <{code.width} x i{8 * size}> {vector} to {code.vector(U32)}")
         ]
+    if size == 8 * WORD:
+        return [
+            word
+            for half in (0, 4 * WORD)
+            for word in load_words(code, [code.at(each, half) for each in pointers], 4 * WORD)
+        ]
     if code.width < GROUP or size not in (2 * WORD, 4 * WORD):
         return [_inserted(code, "i32", [code.at(each, offset) for each in pointers]) for offset in range(0, size, WORD)]
     if size == 4 * WORD:

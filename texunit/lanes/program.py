@@ -32,20 +32,20 @@ class Block:
                 yield from self.inner[each].walk()
 
 
-def ancestors(roots: Iterable[Value], known: Container[Value] = (), *, inner: bool = False) -> set[Value]:
-    """The roots and all that they need; only with `inner`, what their branches and loops need."""
+def _ancestors(roots: Iterable[Value], known: Container[Value]) -> set[Value]:
+    """The roots and all that they need, outside branches and loops."""
     found: set[Value] = set()
     pending = list(roots)
     while pending:
         each = pending.pop()
         if each not in found and each not in known:
             found.add(each)
-            pending += each.args + each.inner * inner
+            pending += each.args
     return found
 
 
 def _schedule(roots: Iterable[Value], outside: set[Value]) -> Block:
-    block = Block(sorted(ancestors(roots, outside), key=lambda each: each.serial))
+    block = Block(sorted(_ancestors(roots, outside), key=lambda each: each.serial))
     known = set(outside)
     for each in block.nodes:
         if each.inner:

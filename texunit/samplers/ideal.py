@@ -73,15 +73,16 @@ class Ideal(Arithmetic):
         return [select(tap.corner, self.canonical(_mean(values, quad)), tap.values[index]) for tap in quad]
 
     def blend(self, reader: Reader, footprints: list[Footprint]) -> list[Value]:
-        results = []
-        for index, channel in enumerate(reader.channels):
-            values = [_with_corners([tap.values[index] for tap in each.taps], each.taps) for each in footprints]
-            result = _nested(values, footprints, _lerp) + 0.0  # the sign of a zero must not depend on a dead tap
-            if not channel.normalized or any(mode.endswith("border") for mode in reader.key.address):
-                careful = self.canonical(_nested(values, footprints, _careful_lerp) + 0.0)
-                (result,) = rarely(~is_finite(result), [careful], [result])
-            results.append(result)
-        return results
+        by_channel = [
+            [_with_corners([tap.values[index] for tap in each.taps], each.taps) for each in footprints]
+            for index in range(len(reader.channels))
+        ]
+        # Adding 0 keeps the sign of a zero from depending on a dead tap.
+        results = [_nested(values, footprints, _lerp) + 0.0 for values in by_channel]
+        if reader.channels[0].normalized and not any(mode.endswith("border") for mode in reader.key.address):
+            return results
+        careful = [self.canonical(_nested(values, footprints, _careful_lerp) + 0.0) for values in by_channel]
+        return rarely(~is_finite(total(results)), careful, results)
 
     def blend_probes(self, reader: Reader, coordinates: list[Value], detail: Detail) -> list[Value]:
         """The mean of probes spread along the longer gradient, as Vulkan describes it."""
