@@ -4,6 +4,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from texunit.errors import ArgumentError
+from texunit.formats.arrays import numbers
 from texunit.hip.objects import TextureObject, fetch
 from texunit.instructions import Vector
 
@@ -19,6 +21,9 @@ def tex2Dgather(
     tex: TextureObject, x: ArrayLike, y: ArrayLike, comp: ArrayLike = 0, *, out: Out = None
 ) -> NDArray[Any]:
     """Channel `comp` of the bilinear taps, in the order (i, j+1), (i+1, j+1), (i+1, j), (i, j)."""
+    channels = numbers(comp, "tex2Dgather: comp")
+    if channels.size and not 0 <= channels.min() <= channels.max() <= 3:
+        raise ArgumentError("tex2Dgather: comp must be 0, 1, 2 or 3")
     return fetch("tex2Dgather", tex, (x, y, comp), out)
 
 
