@@ -32,10 +32,6 @@ def _needs(program: Program, each: Value) -> list[Value]:
 
 def _in_order(needs: dict[Value, list[Value]], roots: Iterable[Value], done: dict[Value, None]) -> list[Value]:
     """What the roots need that is not `done`, each value just before its first use. A node's parts follow it."""
-    parts: dict[Value, list[Value]] = {}
-    for each in needs:
-        if each.op == "part":
-            parts.setdefault(each.args[0], []).append(each)
     start = len(done)
     pending = [root for root in roots if not root.uniform][::-1]
     while pending:
@@ -43,5 +39,5 @@ def _in_order(needs: dict[Value, list[Value]], roots: Iterable[Value], done: dic
         if missing := [needed for needed in needs[each] if needed not in done]:
             pending += missing[::-1]
         else:
-            done.update(dict.fromkeys([pending.pop(), *parts.get(each, ())]))
+            done.update(dict.fromkeys([pending.pop(), *each.parts]))
     return list(done)[start:]

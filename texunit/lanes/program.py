@@ -40,7 +40,7 @@ def _ancestors(roots: Iterable[Value], known: Container[Value]) -> set[Value]:
         each = pending.pop()
         if each not in found and each not in known:
             found.add(each)
-            pending += each.args
+            pending += each.args + each.parts
     return found
 
 

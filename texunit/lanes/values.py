@@ -38,12 +38,13 @@ def _operator(op: str, *, swapped: bool = False, compares: bool = False) -> Call
 class Value:
     """One number for each lane."""
 
-    __slots__ = ("args", "detail", "dtype", "inner", "op", "serial", "uniform")
+    __slots__ = ("args", "detail", "dtype", "inner", "op", "parts", "serial", "uniform")
     __array_ufunc__ = None  # so that a NumPy scalar on the left defers to us
 
     def __init__(self, op: str, dtype: DType, args: tuple[Value, ...], detail: Any = None) -> None:
         self.op, self.dtype, self.args, self.detail = op, dtype, args, detail
         self.inner: tuple[Value, ...] = ()  # computed only inside this node's branch or loop
+        self.parts: tuple[Value, ...] = ()  # its results, if it has several; they are computed where it is
         self.uniform: bool = op not in _PER_LANE and all(arg.uniform for arg in args)  # the same in every lane
         self.serial = next(_serials)
 
@@ -210,7 +211,8 @@ def truncated(a: Value) -> Value:
 
 def parts(whole: Value, dtypes: Sequence[DType]) -> list[Value]:
     """The results of a node that has several."""
-    return [node("part", dtype, (whole,), index) for index, dtype in enumerate(dtypes)]
+    whole.parts = tuple(node("part", dtype, (whole,), index) for index, dtype in enumerate(dtypes))
+    return list(whole.parts)
 
 
 def rarely(mask: Value, unusual: Sequence[Value], usual: Sequence[Value]) -> list[Value]:
