@@ -115,6 +115,7 @@ def blend(reader: Reader, coordinates: list[Value], detail: Detail) -> list[Valu
     lines = [_line(*level, *stretch, direction) for level, stretch in zip(detail.levels, stretches, strict=False)]
     pairs = [line.samples + 1 >> 1 for line in lines]
     each_filter = [filters.filter_for(channel, index) for index, channel in enumerate(reader.channels)]
+    in_twos = sum(channel.bits for channel in reader.channels) > 32  # narrower texels are summed four samples at a time
 
     def add_pair(index: Value, states: list[list[Value]]) -> list[list[Value]]:
         in_finer = index < pairs[0]
@@ -132,7 +133,8 @@ def blend(reader: Reader, coordinates: list[Value], detail: Detail) -> list[Valu
                 present=sample < line.samples,
             )
             quads.append(footprint.taps)
-        return [each.accumulate(state, quads, line.shift) for each, state in zip(each_filter, states, strict=True)]
+        opens = (first & 3 == 0) | in_twos
+        return [each.accumulate(own, quads, line.shift, opens) for each, own in zip(each_filter, states, strict=True)]
 
     states = reader.repeat(sum(pairs[1:], pairs[0]), _MOST_PAIRS, [each.empty() for each in each_filter], add_pair)
     return [each.close(state) for each, state in zip(each_filter, states, strict=True)]

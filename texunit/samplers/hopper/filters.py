@@ -19,7 +19,20 @@ from texunit.lanes.maths import (
     shift_rounding_up,
     total,
 )
-from texunit.lanes.values import F32, F64, I32, Value, constant, floor, maximum, multiply_add, rarely, select, trunc
+from texunit.lanes.values import (
+    BOOL,
+    F32,
+    F64,
+    I32,
+    Value,
+    constant,
+    floor,
+    maximum,
+    multiply_add,
+    rarely,
+    select,
+    trunc,
+)
 from texunit.samplers.block_float import Aligned, aligned_sum, flushes_to_minus_zero, non_finite_part, overridden
 from texunit.samplers.footprint import Tap
 from texunit.samplers.levels import WHOLE
@@ -49,7 +62,7 @@ class Filter(ABC):
         """An anisotropic sum before its first probe."""
 
     @abstractmethod
-    def accumulate(self, state: list[Value], pair: list[Quad], shift: Value) -> list[Value]: ...
+    def accumulate(self, state: list[Value], pair: list[Quad], shift: Value, opens_group: Value) -> list[Value]: ...
 
     @abstractmethod
     def close(self, state: list[Value]) -> Value: ...
@@ -59,12 +72,12 @@ class FixedFilter(Filter):
     """The sum, in 1/1024 of a step, becomes a 16-bit UNORM or SNORM."""
 
     def sample(self, quads: list[Quad]) -> Value:
-        return self.close(self.accumulate(self.empty(), quads, constant(0, I32)))
+        return self.close(self.accumulate(self.empty(), quads, constant(0, I32), constant(True, BOOL)))
 
     def empty(self) -> list[Value]:
         return [constant(0, I32)]
 
-    def accumulate(self, state: list[Value], pair: list[Quad], shift: Value) -> list[Value]:
+    def accumulate(self, state: list[Value], pair: list[Quad], shift: Value, opens_group: Value) -> list[Value]:
         return [state[0] + (total(tap.weight * tap.values[self.index] for quad in pair for tap in quad) << 2 - shift)]
 
     def close(self, state: list[Value]) -> Value:
@@ -107,14 +120,13 @@ class FloatFilter(Filter):
     def _value(self, aligned: Aligned) -> Value:
         return aligned.sum * aligned.top.to(F64) * (2.0**-self.kept / WHOLE)
 
-    def _added(self, sum: Value, top: Value, pair: list[Quad], shift: Value) -> tuple[Value, Value]:
-        """The accumulator's exponent rises in steps of four, once for each pair of quads, and never falls."""
-        aligned = [self._aligned(quad) for quad in pair]
-        top = maximum(top, largest(exponent(each.top.to(F64)) for each in aligned) + 3 & -4)
+    def _raised(self, top: Value, pair: list[Quad]) -> Value:
+        """The accumulator's exponent rises in steps of four, once for each group of quads, and never falls."""
+        return maximum(top, largest(exponent(self._aligned(quad).top.to(F64)) for quad in pair) + 3 & -4)
+
+    def _added(self, terms: list[Value], top: Value) -> Value:
         last_place = top - (self.kept + _GUARD_BITS)
-        scale = power_of_two(-last_place, F64)
-        terms = [floor(self._value(each) * power_of_two(-last_place - shift, F64)) for each in aligned]
-        return total([floor(sum * scale), *terms]) * power_of_two(last_place, F64), top
+        return total(floor(term * power_of_two(-last_place, F64)) for term in terms) * power_of_two(last_place, F64)
 
     def _oddities(self, quads: list[Quad]) -> tuple[Value, Value]:
         """Where the result may not be the sum, and what then stands in for it: NaN, an infinity, -0, or +0 for none.
@@ -154,9 +166,11 @@ class FloatFilter(Filter):
         if len(quads) == 1:  # the accumulator then changes nothing
             sum = self._value(self._aligned(quads[0]))
         else:
-            sum, top, _ = self.empty()
+            sum, top, *_ = self.empty()
             for start in range(0, len(quads), 2):
-                sum, top = self._added(sum, top, quads[start : start + 2], constant(0, I32))
+                pair = quads[start : start + 2]
+                top = self._raised(top, pair)
+                sum = self._added([sum, *(self._value(self._aligned(quad)) for quad in pair)], top)
         rounded = self._rounded(sum)
         usual = self._rounded_quad(self._aligned(quads[0])) if len(quads) == 1 else rounded.to(F32)
         if self.srgb:
@@ -165,18 +179,25 @@ class FloatFilter(Filter):
         return rarely(odd, [self._finished(rounded, special)], [usual])[0]
 
     def empty(self) -> list[Value]:
-        return [constant(0, F64), constant(_LEAST_EXPONENT, I32), constant(-0.0, F32)]
+        """The sum, its exponent, any special value, and a pair's two values, held until their group is complete."""
+        zero = constant(0, F64)
+        return [zero, constant(_LEAST_EXPONENT, I32), constant(-0.0, F32), zero, zero]
 
-    def accumulate(self, state: list[Value], pair: list[Quad], shift: Value) -> list[Value]:
-        sum, top, special = state
+    def accumulate(self, state: list[Value], pair: list[Quad], shift: Value, opens_group: Value) -> list[Value]:
+        sum, top, special, *held = state
         own = special.like(0)
         if not self.srgb:
             odd, unusual = self._oddities(pair)
             (own,) = rarely(odd, [unusual], [own])
-        return [*self._added(sum, top, pair, shift), special + own]
+        raised = self._raised(top, pair)
+        values = [self._value(self._aligned(quad)) * power_of_two(-shift, F64) for quad in pair]
+        due = [] if opens_group.literal else [select(opens_group, 0, value) for value in values]
+        sum = self._added([sum, *held, *due], select(opens_group, top, raised))
+        return [sum, raised, special + own, *(select(opens_group, value, 0) for value in values)]
 
     def close(self, state: list[Value]) -> Value:
-        return self._finished(self._rounded(state[0]), state[2])
+        sum, top, special, *held = state
+        return self._finished(self._rounded(self._added([sum, *held], top)), special)
 
 
 def filter_for(channel: Channel, index: int) -> Filter:
