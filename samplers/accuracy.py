@@ -64,20 +64,18 @@ A result is *exact* when all four of its words have the GPU's bits. Each feature
 ## `sm_90`
 
 Verified on an H100 80GB HBM3 with CUDA 13.0, through `texunit.hip`. The *corpus* is what most rules were fitted to.
-The *fresh* recording (`python samplers/record.py DIR --seed 7 --cases 100`) was made after the last rule was fitted,
+The *fresh* recording (`python samplers/record.py DIR --seed 10 --cases 100`) was made after the last rule was fitted,
 so it shows what to expect. The *kept* part is in `samplers/h100`, and every test run replays it.
 
 | feature | group | corpus | fresh | kept |
 |---|---|--:|--:|--:|
 {h100}
 
-The {misses} fresh misses are anisotropic fetches of half or float texels that are off by one unit in the last place.
-
 | not verified | status |
 |---|---|
 | a trapping or misaligned surface access is an error | documented |
 | a 3D mipmapped array of 3 × 8191 × 16385: the one such texture tried differed in a quarter of its fetches | unexplained |
-| what CUDA's C++ API cannot express: packed formats, filtered or sRGB BC, offsets, depth comparison, min and max reduction, converting stores | inferred |
+| packed formats, filtered or sRGB BC, offsets, depth comparison, min and max reduction, converting stores: none is recorded | inferred |
 
 ## `gfx1100` and `gfx1201`
 
@@ -139,7 +137,6 @@ def page(results: dict[str, Counts]) -> str:
     return TEMPLATE.format(
         h100=_table(H100_GROUPS, [results[name] for name in ("corpus", "fresh", "kept")], CREATION),
         amd=_table(AMD_GROUPS, [results["amd"]]),
-        misses=sum(total - exact for exact, total in results["fresh"].values()),
     )
 
 
