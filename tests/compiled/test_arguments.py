@@ -27,6 +27,12 @@ def test_an_nvcc_command():
     assert (job.output, job.standard, job.settings.target) == ("program", "gnu++17", None)
 
 
+@pytest.mark.parametrize("index", ["3,4", "(3, 4, 0)", " 3 04"])
+def test_a_thread_is_named_as_a_finding_prints_it_or_shorter(index):
+    job = parse(["a.cu", "--explain=./a.cu:20", "--thread", index])
+    assert job.settings.inspection == {"explain_file": "a.cu", "explain_line": "20", "explain_thread": "3 4 0"}
+
+
 def test_a_hipcc_command():
     job = parse(shlex.split("--offload-arch=gfx942,gfx1030 -fgpu-rdc -munsafe-fp-atomics -std=c++20 -g -c b.cpp"))
     assert (job.settings.target.name, job.relocatable, job.standard) == ("gfx1030", True, "c++20")
@@ -46,6 +52,9 @@ def test_a_hipcc_command():
         ("a.cu --rocm=5", "use one of 6.2, 7"),
         ("a.cu --check misaligned", "needs a level"),
         ("a.cu --check=misalined=off", "the nearest are misaligned"),
+        ("a.cu --explain a.cu", "write FILE:LINE"),
+        ("a.cu --explain a.cu:3 --block 1,-2", "write X, X,Y or X,Y,Z"),
+        ("a.cu --thread 1", "add --explain"),
         ("a.cu -Xcompiler=-DA=it\\'s", "quotation"),
     ],
 )

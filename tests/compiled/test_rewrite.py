@@ -35,11 +35,27 @@ def test_the_callee_is_found_and_lines_are_kept(statement, callee):
         "friend S& operator<< <T>(S&, T); friend S& operator<<<>(S&, T);",
         r"""f("\"k<<<1, 1>>>()", '"', 1'0, "k<<<1, 1>>>()");""",
         'f(R"x(")" k<<<1, 1>>>()\n__shared__)x");',
+        "if (texture < 3 && b > c) f(s.texture < n, m > 2);",
+        "template <class T> struct texture {}; texture<int> mine;",
         'asm("nop"); int f() __asm__("name.v2");',
     ],
 )
 def test_what_only_looks_like_the_kernel_language_is_left_alone(text):
     assert rewrite(MARKER + text) == MARKER + text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_private"),
+    [
+        ("texture<unsigned char, 2> a, b;", True),
+        ("static texture<float> a;", False),
+        ("extern texture<float> a; texture<float> a;", False),
+        ("void bind(texture<float, 2>& a);", False),
+    ],
+)
+def test_a_texture_reference_is_its_files_own_unless_it_is_declared_extern(text, is_private):
+    own = "static __attribute__((unused)) " * is_private
+    assert rewrite(MARKER + text) == MARKER + text.replace("texture", own + "::texunit::Texture")
 
 
 @pytest.mark.parametrize("text", ["k<<<1, 1>>(); }", "k<<<1, 1", "<<<1, 1>>>();", "x) <<<1, 1>>>();"])

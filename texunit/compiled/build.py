@@ -12,7 +12,8 @@ from texunit.compiled.preprocess import note_device_pass_tests, preprocess
 from texunit.compiled.rewrite import rewrite
 from texunit.compiled.settings import link_definitions, source_definition
 from texunit.compiled.toolchain import REQUIRED_FLAGS, Toolchain
-from texunit.errors import TexunitError
+from texunit.errors import ArgumentError, TexunitError
+from texunit.targets import DEFAULT_TARGET
 
 
 def build(job: Job) -> None:
@@ -43,6 +44,11 @@ def _compile(toolchain: Toolchain, job: Job, source: Source, output: str, named:
     preprocessed = preprocess(toolchain, job, source, dependency_flags)
     text = rewrite(preprocessed.text, relocatable=job.relocatable)
     if preprocessed.target:
+        if job.settings.rocm and preprocessed.target.vendor != "AMD":
+            raise ArgumentError(
+                f"--rocm is for AMD GPUs, and {source.path} is built for {preprocessed.target.name}: "
+                f"add --target {DEFAULT_TARGET}, or leave it out"
+            )
         note_device_pass_tests(preprocessed.text)
         text += '\n# 1 "<texunit>" 3\n' + source_definition(replace(job.settings, target=preprocessed.target))
     toolchain.run([f"-std={job.standard}", *common, "-Wno-unknown-pragmas", "-x", "c++-cpp-output", "-"], text)

@@ -2,6 +2,7 @@
 
 import re
 
+from texunit.compiled.headers import INCLUDE
 from texunit.errors import TexunitError
 
 # Each feature, and the headers and names that belong to it.
@@ -14,10 +15,11 @@ _FEATURES = {
     "FFT libraries": r"(cu|hip|roc)fft.*",
     "GPU libraries": r"(cu|hip|roc)(blas|rand|sparse|solver|dnn|tensor).*|npp.*\.h|nvjpeg\.h|[nr]ccl.*\.h",
     "run-time compilation": r"nvrtc.*|(hip/)?hiprtc.*",
+    "surface references": r"(cuda|hip)(BindSurface|GetSurfaceReference)\w*|surfaceReference",
     "graphs": r"(cuda|hip)(Graph|Stream(Begin|End|Is)Captur)\w*",
     "memory pools": r"(cuda|hip)\w*MemPool\w*",
     "cooperative launches": r"(cuda|hip)LaunchCooperative\w*",
-    "the driver API": r"cu[A-Z]\w+|CU[a-z]\w+|hip(Module|Ctx|Drv|Function_t)\w*",
+    "the driver API": r"cu[A-Z]\w+|CU[a-z]\w+|hip(Module|Ctx|Drv|Function_t|TexRef|TexObject)\w*",
     "matrix instructions": r"mma\.h|rocwmma/.*",
     "GPU compiler built-ins": r"__builtin_amdgcn_\w+|__nvvm_\w+",
     "this part of the runtime": r"(cuda|hip)[A-Z]\w+|(cuda_|hip/|cooperative_groups/).*\.h",
@@ -57,6 +59,7 @@ def condensed(diagnostics: str) -> str:
         for feature, pattern in _FEATURES.items():
             if re.fullmatch(pattern, name):
                 return f"{missing['place']}: error: texunit does not support {feature}: {name}\n"
-    if (asserted := _ASSERTED.search(diagnostics)) and (use := _INSTANTIATED.search(diagnostics)):
-        return f"{use[1]}: error: {asserted[1]}\n"
+    uses = [place for place in _INSTANTIATED.findall(diagnostics) if not place.startswith(str(INCLUDE))]
+    if (asserted := _ASSERTED.search(diagnostics)) and uses:
+        return f"{uses[0]}: error: {asserted[1]}\n"
     return diagnostics

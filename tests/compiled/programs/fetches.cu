@@ -1,5 +1,7 @@
 // Every texture and surface function on every kind of resource. It prints a checksum of each function's results.
 // ../h100/fetches.txt is what it printed on an H100.
+#include <stdio.h>
+
 #include <vector>
 
 constexpr int threads = 256;

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "service.h"
 #include "settings.h"
@@ -18,8 +18,8 @@ namespace {
 struct Arrays {
     std::mutex mutex;
     std::deque<Storage> storages;
-    std::deque<hipMipmappedArray> chains;  // a plain array is the one level of a chain that no handle names
-    std::unordered_set<const void*> issued;
+    std::deque<hipMipmappedArray> chains;          // a plain array is the one level of a chain that no handle names
+    std::unordered_map<const void*, bool> issued;  // whether each is a mipmapped array: a union holds either kind
 };
 
 // Untouched pages of a large array stay untouched.
@@ -63,8 +63,8 @@ hipError_t make_chain(hipMipmappedArray*& made, const hipChannelFormatDesc* chan
         const hipExtent own{n[2], extent.height ? n[3] : 0, extent.depth ? n[4] : 0};
         made->levels.push_back({&storage, unsigned(made->levels.size()), levels != nullptr, own});
     }
-    for (const hipArray& level : made->levels) arrays.issued.insert(&level);
-    if (levels) arrays.issued.insert(made);
+    for (const hipArray& level : made->levels) arrays.issued[&level] = false;
+    if (levels) arrays.issued[made] = true;
     return hipSuccess;
 }
 
@@ -72,7 +72,9 @@ template <class Array>
 hipError_t check_issued(const Array* array, Site site) {
     Arrays& arrays = lasting<Arrays>();
     std::unique_lock lock(arrays.mutex);
-    if (!arrays.issued.count(array)) return fail(array ? hipErrorInvalidHandle : hipErrorInvalidValue);
+    const auto found = arrays.issued.find(array);
+    if (found == arrays.issued.end() || found->second != std::is_same_v<Array, hipMipmappedArray>)
+        return fail(array ? hipErrorInvalidHandle : hipErrorInvalidValue);
     lock.unlock();
     if (!array->storage->memory->is_freed) return hipSuccess;
     report(Check::use_after_free, site, [&] {

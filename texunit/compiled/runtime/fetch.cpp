@@ -127,11 +127,11 @@ void report_dead(const Call& call, Handle handle, const Slot* slot, Site site) {
             return {start + "a texture reference that has been unbound: unbind it after its last use",
                     history_of(*slot)};
         if (call.variant == by_reference)
-            return {start + "a texture reference that was never bound: bind it before the launch", {}};
-        return {start + format("the handle %#zx, which is no object: create the object before the launch, and check "
+            return {start + "a texture reference that was never bound: bind it before the launch", refusals()};
+        return {start + format("the handle 0x%zx, which is no object: create the object before the launch, and check "
                                "that call's error",
                                handle.value),
-                {}};
+                refusals()};
     };
     report(check, site, std::ref(describe));
 }

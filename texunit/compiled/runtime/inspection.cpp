@@ -42,9 +42,7 @@ struct Explaining {
 __attribute__((destructor)) void say_if_nothing_was_explained() {
     if (!is_explaining()) return;
     const Explaining& wanted = lasting<Explaining>();
-    if (!wanted.is_done)
-        fprintf(
-            stderr,
+    fprintf(stderr,
             "%s:%d: note: nothing was explained: no %s reached a texture or surface call that starts on this line\n",
             wanted.file.c_str(), wanted.line, wanted.block.empty() && wanted.thread.empty() ? "thread" : "such thread");
 }
@@ -53,13 +51,13 @@ __attribute__((destructor)) void say_if_nothing_was_explained() {
 
 bool is_explaining() {
     static const bool is_asked = !settings().text("explain_file").empty();
-    return is_asked;
+    return is_asked && !lasting<Explaining>().is_done;
 }
 
 void offer_to_explain(const Routine& routine, const Word* inputs, Site site) {
     Explaining& wanted = lasting<Explaining>();
-    if (site.line != wanted.line || wanted.is_done || !wanted.is_file(site.file) ||
-        !wanted.matches(wanted.block, blockIdx) || !wanted.matches(wanted.thread, threadIdx))
+    if (site.line != wanted.line || !wanted.is_file(site.file) || !wanted.matches(wanted.block, blockIdx) ||
+        !wanted.matches(wanted.thread, threadIdx))
         return;
     const std::lock_guard lock(wanted.mutex);
     if (rank_in_grid() > wanted.lowest) return;
@@ -77,7 +75,7 @@ void offer_to_explain(const Routine& routine, const Word* inputs, Site site) {
 void print_explanations() {
     if (!is_explaining()) return;
     Explaining& wanted = lasting<Explaining>();
-    if (wanted.is_done || !wanted.fetches) return;
+    if (!wanted.fetches) return;
     wanted.is_done = true;
     fflush(stdout);
     fputs(wanted.text.c_str(), stderr);

@@ -5,7 +5,7 @@
 
 namespace texunit {
 
-bool is_explaining();
+bool is_explaining();  // until it has been done
 void offer_to_explain(const Routine& routine, const Word* inputs, Site site);
 void print_explanations();  // when a launch has ended
 

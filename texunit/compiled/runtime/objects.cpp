@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "arrays.h"
 #include "launch.h"
@@ -18,6 +19,9 @@ size_t slot_capacity;
 namespace {
 
 size_t slots_issued;
+
+// A leak sanitizer does not look in the slots.
+using LiveObjects = std::unordered_map<Slot*, std::unique_ptr<Object>>;
 
 // Address space for all the handles that there will be. Only the pages that are used take memory.
 Slot* new_slot() {
@@ -164,16 +168,18 @@ hipError_t create_object(Slot*& made, const hipResourceDesc& resource, const hip
     std::copy_n(words.begin(), std::min(words.size(), std::size(made->words)), made->words);
     made->created = site;
     made->of_reference = of_reference;
-    made->object = object.release();
+    made->object = object.get();
+    lasting<LiveObjects>()[made] = std::move(object);
     return hipSuccess;
 }
 
 void destroy_object(Slot& slot, Site site) {
     const std::lock_guard lock(launch_mutex());
-    const std::unique_ptr<Object> object(std::exchange(slot.object, nullptr));
+    const Object* object = std::exchange(slot.object, nullptr);
     if (!object) return;
     if (object->storage) census(*object)--;
     slot.destroyed = site;
+    lasting<LiveObjects>().erase(&slot);
 }
 
 void destroy_all_objects(Site site) {

@@ -112,6 +112,7 @@ struct Answers {
     std::mutex mutex;
     Service service;
     std::unordered_map<std::string, Reply> known;
+    std::vector<Note> refusals;
     std::string common, folder;
 
     Answers() {
@@ -176,15 +177,26 @@ std::vector<Suspicion> Reply::suspicions() const {
     return found;
 }
 
-hipError_t Reply::verdict(Site site, const std::vector<Note>& notes) const {
+hipError_t Reply::verdict(Site site) const {
     for (const Suspicion& each : suspicions())
         report(
             each.check, site,
             [&] {
-                return Finding{each.text, notes};
+                return Finding{each.text, {}};
             },
             each.level);
-    return text("error").empty() ? hipSuccess : fail(error_named(text("error")));
+    if (text("error").empty()) return hipSuccess;
+    Answers& answers = lasting<Answers>();
+    const std::lock_guard lock(answers.mutex);
+    if (answers.refusals.size() == 2) answers.refusals.erase(answers.refusals.begin());
+    answers.refusals.push_back({site, "this call was refused: " + text("reason")});
+    return fail(error_named(text("error")));
+}
+
+std::vector<Note> refusals() {
+    Answers& answers = lasting<Answers>();
+    const std::lock_guard lock(answers.mutex);
+    return answers.refusals;
 }
 
 const Reply& recall(const std::string& request) {

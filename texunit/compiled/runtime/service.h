@@ -32,13 +32,16 @@ public:
     std::vector<Suspicion> suspicions() const;
 
     // Reports the findings of a creation, and returns the runtime's error.
-    hipError_t verdict(Site site, const std::vector<Note>& notes = {}) const;
+    hipError_t verdict(Site site) const;
 
     static std::vector<size_t> numbers_in(const std::string& text);
 
 private:
     std::vector<std::pair<std::string, std::string>> entries;
 };
+
+// Why the runtime has refused arrays and objects, for a program that went on regardless: the last two.
+std::vector<Note> refusals();
 
 // For a request whose answer never changes: from memory, else from the cache on disk, else from Python.
 const Reply& recall(const std::string& request);

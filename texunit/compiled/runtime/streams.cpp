@@ -70,9 +70,11 @@ hipError_t hipStreamQuery(hipStream_t stream) {
     return hipStreamGetFlags(stream, &flags);
 }
 
-hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned) { return TEXUNIT_ON_STREAM(hipEventQuery(event)); }
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned) {
+    return TEXUNIT_ON_STREAM(hipEventQuery(event));
+}
 
-    hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void* data, unsigned) {
+hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void* data, unsigned) {
     if (const hipError_t error = callback ? hipStreamQuery(stream) : texunit::fail(hipErrorInvalidValue)) return error;
     callback(stream, hipSuccess, data);
     return hipSuccess;

@@ -17,7 +17,7 @@ def array(question: Question) -> Iterator[Entry]:
     try:
         rules.check_allocation(request)
     except Error as refusal:
-        yield "error", refusal.name
+        yield from (("error", refusal.name), ("reason", refusal))
         return
     if target.vendor == "AMD" and question.rocm is None:
         yield from _refused_by_rocm((row for row in rocm.DIFFERENCES if row.refuses and row.refuses(request)), "array")
@@ -32,11 +32,12 @@ def texture_or_surface(question: Question) -> Iterator[Entry]:
     try:
         binding = question.binding
     except (Error, ArgumentError) as refusal:  # the second for a field that is out of its enumeration
-        yield "error", refusal.name if isinstance(refusal, Error) else f"{runtime_of(question.target)}ErrorInvalidValue"
+        name = refusal.name if isinstance(refusal, Error) else f"{runtime_of(question.target)}ErrorInvalidValue"
+        yield from (("error", name), ("reason", refusal))
         if isinstance(refusal, Error) and "texture" in question:
             request = Request(question.resource, question.target, desc=question.desc)
             yield from (finding.entry for finding in _misaligned(request))
-            if refusal.name.endswith("InvalidFilterSetting"):
+            if refusal.name.endswith("InvalidFilterSetting") and not request.kind.buffer:
                 yield _filter_on_integer(request, "so no object is made").entry
         return
     request = binding.request

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,13 @@ def explanation(question: Question, texels: bytes) -> str:
     values = [np.array(words[each.name], np.uint32).view(each.dtype) for each in key.parameters]
     values = [lanes if each.length else lanes[0] for each, lanes in zip(key.parameters, values, strict=True)]
     fetch = Fetch(replace(instruction, name=call.name), state, _memory(state, texels), sampler)
-    return str(explain(lambda: fetch(values)))
+
+    def fetched() -> Any:
+        result = fetch(values)
+        is_raw = call.boundary and call.operation == "load"
+        return result.view(call.type.dtype)[: call.type.channels] if is_raw else result
+
+    return str(explain(fetched))
 
 
 def dump(question: Question, texels: bytes) -> str:

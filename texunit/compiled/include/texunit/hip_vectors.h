@@ -26,14 +26,13 @@ struct Native;
     struct alignas(texunit::vector_alignment<T, N>) HIP_vector_type<T, N> {                                      \
         using value_type = T;                                                                                    \
         using Native_vec_ = texunit::Native<T, N>;                                                               \
-        union {                                                                                                  \
-            __extension__ struct { T __VA_ARGS__; };                                                             \
-            Native_vec_ data;                                                                                    \
-        };                                                                                                       \
+        TEXUNIT_MEMBERS_##N(T __VA_ARGS__);                                                                      \
         HIP_vector_type() = default;                                                                             \
         template <class V, std::enable_if_t<std::is_same_v<V, Native_vec_>, char> = 0>                           \
-        HIP_vector_type(const V& native) : data(native) {}                                                       \
-        operator Native_vec_() const { return data; }                                                            \
+        HIP_vector_type(const V& native) {                                                                       \
+            __builtin_memcpy((void*)this, &native, sizeof native);                                               \
+        }                                                                                                        \
+        operator Native_vec_() const { return {__VA_ARGS__}; }                                                   \
         template <class... S, std::enable_if_t<sizeof...(S) == N, int> = 0, texunit::IfConvertible<T, S...> = 0> \
         constexpr HIP_vector_type(S... values) : HIP_vector_type(Lanes{{static_cast<T>(values)...}}) {}          \
         template <class S, std::enable_if_t<N != 1 && std::is_convertible_v<S, T>, long> = 0>                    \
@@ -51,6 +50,14 @@ struct Native;
         };                                                                                                       \
         constexpr explicit HIP_vector_type(Lanes lanes) : TEXUNIT_LANES_##N {}                                   \
     };
+#define TEXUNIT_MEMBERS_1(...)                 \
+    union {                                    \
+        __extension__ struct { __VA_ARGS__; }; \
+        Native_vec_ data;                      \
+    }
+#define TEXUNIT_MEMBERS_2 TEXUNIT_MEMBERS_1
+#define TEXUNIT_MEMBERS_3(...) __VA_ARGS__  // ockl takes none of these, and a debugger prints threadIdx plainly
+#define TEXUNIT_MEMBERS_4 TEXUNIT_MEMBERS_1
 #define TEXUNIT_LANES_1 x(lanes.at[0])
 #define TEXUNIT_LANES_2 TEXUNIT_LANES_1, y(lanes.at[1])
 #define TEXUNIT_LANES_3 TEXUNIT_LANES_2, z(lanes.at[2])
