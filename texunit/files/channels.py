@@ -7,17 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texunit.errors import FormatError
+from texunit.formats.channels import selects
 from texunit.formats.table import Format, plain_format
 from texunit.formats.texture import Texture
 
-RED_FIRST = {1: "x001", 2: "xy01", 4: "xyzw"}  # what plain channels select, by their count
+_RED_FIRST = {1: "x001", 2: "xy01", 4: "xyzw"}  # what plain channels select, by their count
 GREY_SWIZZLES = {1: "rrr1", 2: "rrrg"}  # of a picture's channels, by their count
-GREY_SELECTS = {1: "xxx1", 2: "xxxy"}
-
-
-def selects_of(texture: Texture) -> str:
-    """The stored channel (x, y, z, w) or constant that each of r, g, b, a reads, swizzle included."""
-    return texture.swizzle.translate(str.maketrans("rgba", texture.format.selects))
+_GREY_SELECTS = {1: "xxx1", 2: "xxxy"}
 
 
 def is_plain(format: Format) -> bool:
@@ -25,11 +21,21 @@ def is_plain(format: Format) -> bool:
     return not format.packed and not format.compressed
 
 
+def is_grey(texture: Texture) -> bool:
+    """Whether the stored channels read as grey, or as grey and alpha."""
+    return selects(texture.format, texture.swizzle) == _GREY_SELECTS.get(texture.format.items)
+
+
+def grey_or_rgba(texture: Texture) -> Texture:
+    """The channels as a picture file has them. The format must be plain."""
+    return texture if is_grey(texture) else in_rgba_order(texture)
+
+
 def in_rgba_order(texture: Texture) -> Texture:
     """The same texels in an R, RG or RGBA format with no swizzle. The format must be plain."""
-    count, selects = texture.format.items, selects_of(texture)
+    count = texture.format.items
     format = plain_format(texture.format.dtype, count, texture.format.channels[0].numeric)
-    if selects == RED_FIRST[count]:
+    if selects(texture.format, texture.swizzle) == _RED_FIRST[count]:
         return replace(texture, format=format, swizzle="rgba")
     return _moved(texture, plain_format(format.dtype, 4, format.channels[0].numeric))
 
@@ -60,7 +66,7 @@ def _moved(texture: Texture, format: Format) -> Texture:
 
     def move(level: NDArray[Any]) -> NDArray[Any]:
         moved = np.empty((*level.shape[:-1], 4), format.dtype)
-        for source, place in zip(selects_of(texture), format.selects, strict=True):
+        for source, place in zip(selects(texture.format, texture.swizzle), format.selects, strict=True):
             stored = level.view(format.dtype)[..., "xyzw".index(source)] if source.isalpha() else one * int(source)
             moved[..., "xyzw".index(place)] = stored
         return moved

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texunit.errors import FileError
-from texunit.files.channels import GREY_SELECTS, in_rgba_order, selects_of
+from texunit.files.channels import grey_or_rgba, is_grey
 from texunit.files.extras import optional
 from texunit.files.fitting import require_one_picture, unfit_format
 from texunit.files.source import Source, decoding
@@ -183,9 +183,8 @@ def write(path: Path, texture: Texture) -> None:
     require_one_picture(texture, "EXR")
     if texture.format.dtype not in (np.float16, np.float32, np.uint32):
         raise unfit_format(texture, "EXR")
-    grey = selects_of(texture) == GREY_SELECTS.get(texture.format.items)
-    pixels = (texture if grey else in_rgba_order(texture)).levels[0][0]
-    names = ("YA" if grey else "RGBA")[: pixels.shape[-1]]
+    pixels = grey_or_rgba(texture).levels[0][0]
+    names = ("YA" if is_grey(texture) else "RGBA")[: pixels.shape[-1]]
     library = optional("OpenEXR", "EXR")
     # The library writes wrong pixels from an array with gaps.
     planes = {name: np.ascontiguousarray(pixels[..., index]) for index, name in enumerate(names)}

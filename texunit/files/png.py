@@ -13,7 +13,7 @@ from PIL import Image
 
 from texunit.errors import FileError
 from texunit.files import pictures
-from texunit.files.channels import GREY_SELECTS, in_rgba_order, selects_of
+from texunit.files.channels import grey_or_rgba, is_grey
 from texunit.files.containers import PNG_MAGIC
 from texunit.files.fitting import require_one_picture, unfit_format
 from texunit.files.source import Source, decoding
@@ -125,11 +125,15 @@ def write(path: Path, texture: Texture) -> None:
     require_one_picture(texture, "PNG")
     if texture.format.dtype not in (np.uint8, np.uint16):
         raise unfit_format(texture, "PNG")
-    grey = selects_of(texture) == GREY_SELECTS.get(texture.format.items)
-    pixels = (texture if grey else in_rgba_order(texture)).levels[0][0]
-    note = None if grey else {1: _ONLY_RED, 2: _ONLY_RED_GREEN}.get(pixels.shape[-1])
+    pixels = grey_or_rgba(texture).levels[0][0]
+    note = None if is_grey(texture) else {1: _ONLY_RED, 2: _ONLY_RED_GREEN}.get(pixels.shape[-1])
     if note == _ONLY_RED_GREEN:
         pixels = np.pad(pixels, ((0, 0), (0, 0), (0, 1)))
+    write_pixels(path, pixels, note)
+
+
+def write_pixels(path: Path, pixels: NDArray[Any], note: bytes | None = None) -> None:
+    """`[rows, columns, channels]` of uint8 or uint16, as grey, grey and alpha, RGB or RGBA. `note` is a text chunk."""
     height, width, channels = pixels.shape
     colour = (_GREY, _GREY_ALPHA, _RGB, _RGBA)[channels - 1]
     chunks = [(b"IHDR", _HEADER.pack(width, height, 8 * pixels.itemsize, colour, False))]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texunit.errors import FileError
-from texunit.files.channels import GREY_SELECTS, in_rgba_order, selects_of
+from texunit.files.channels import grey_or_rgba, is_grey
 from texunit.files.extras import optional
 from texunit.files.fitting import require_plain_level
 from texunit.files.pictures import upright
@@ -139,8 +139,7 @@ def _as_shown(stack: NDArray[Any], page: Any) -> NDArray[Any]:
 
 def write(path: Path, texture: Texture) -> None:
     require_plain_level(texture, "TIFF")
-    grey = selects_of(texture) == GREY_SELECTS.get(texture.format.items)
-    pages = (texture if grey else in_rgba_order(texture)).levels[0]
+    grey, pages = is_grey(texture), grey_or_rgba(texture).levels[0]
     channels = pages.shape[-1]
     notes = {_KIND_NOTE: texture.kind.name} | ({_CHANNELS_NOTE: "RG"[:channels]} if channels < 4 and not grey else {})
     optional("tifffile", "TIFF").imwrite(

@@ -18,7 +18,7 @@ _CHUNK = 1 << 14  # texels at a time, so that the wide temporaries stay small
 
 @dataclass(frozen=True, order=True)
 class Worst:
-    """One value of one texel. The order is that of gravity."""
+    """One value of one texel. Of two, the greater is the worse."""
 
     state: int
     error: float

@@ -13,21 +13,20 @@ from PIL import Image as Pillow
 from texunit.errors import ArgumentError
 from texunit.files.channels import is_plain
 from texunit.formats.kinds import KINDS, level_extent
-from texunit.formats.layout import divide_up
-from texunit.formats.table import Format, format_named, plain_format
+from texunit.formats.table import Format, plain_format
 from texunit.formats.texture import Texture
+from texunit.samplers.cubes import FACE_NAMES
 
 Snapshot = NDArray[Any] | Texture
 
 MOST_CHANNELS = 4
 _TALLEST_NARROW_PICTURE = 16  # an array of more rows than this, each of at most four values, is a list of texels
-_FACES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 _DECODED_SIDE = 512  # elements across and down an image that is decoded at once
 
 
 def snapshot_of(subject: Any) -> Snapshot:
-    if hasattr(subject, "to_array") and hasattr(subject, "levels"):
-        return simplest(_texture_of(subject))
+    if hasattr(subject, "_texture"):  # an `Image`, which a check of arrays need not wait to import
+        return simplest(subject._texture())
     if isinstance(subject, Pillow.Image) and subject.mode in ("P", "PA"):
         subject = subject.convert("RGBA")  # its colours, not its indices
     try:
@@ -52,18 +51,8 @@ def simplest(texture: Texture) -> Snapshot:
     by_default = is_plain(format) and format == plain_format(format.dtype, format.items)
     if by_default and texture.kind.name == "2D" and len(texture.levels) == 1:
         return snapshot_of(texture.levels[0][0])
-    return replace(texture, swizzle="rgba")
-
-
-def _texture_of(image: Any) -> Texture:
-    kind = KINDS["1D" if image.kind == "1Db" else image.kind]  # no container tells a buffer from a row
-    format = format_named(image.format)
-    levels = []
-    for level in range(image.levels):
-        columns = divide_up(level_extent(image.width, level), format.block[0])
-        rows = divide_up(level_extent(image.height, level), format.block[1])
-        levels.append(image.to_array(level).reshape(-1, rows, columns, format.items))
-    return Texture(kind, format, image.width, image.height, tuple(levels))
+    kind = KINDS["1D"] if texture.kind.buffer else texture.kind  # KTX2 does not tell a buffer from a row
+    return replace(texture, kind=kind, swizzle="rgba")
 
 
 def is_picture(array: NDArray[Any]) -> bool:
@@ -106,7 +95,7 @@ class Level:
     def plane_name(self, plane: int) -> str:
         indices = np.unravel_index(plane, [length for _, length in self.stacking])
         names = [
-            f"face {index} ({_FACES[index]})" if name == "face" else f"{name}{index}"
+            f"face {index} ({FACE_NAMES[index]})" if name == "face" else f"{name}{index}"
             for (name, _), index in zip(self.stacking, indices, strict=True)
         ]
         return ", ".join(filter(None, [self.label, *names]))

@@ -6,19 +6,16 @@
 """
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from texunit import files
 from texunit.atomic import replacing
 from texunit.errors import ArgumentError, FileError
-from texunit.files.channels import GREY_SWIZZLES
+from texunit.files import png
+from texunit.files.channels import grey_or_rgba, is_plain
 from texunit.files.containers import container_of
 from texunit.files.source import decoding, opened
-from texunit.formats.kinds import KINDS
-from texunit.formats.table import plain_format
 from texunit.formats.texture import Texture
 from texunit.golden.naming import SUFFIXES
 from texunit.golden.snapshot import Snapshot, is_picture, simplest, snapshot_of
@@ -36,11 +33,14 @@ def save(stem: Path, snapshot: Snapshot) -> Path:
     path = _path_for(stem, snapshot)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.suffix == ".npy":
-            with replacing(path) as scratch:
-                np.save(scratch, snapshot, allow_pickle=False)  # type: ignore[arg-type]
+        if isinstance(snapshot, Texture):
+            files.write(path, snapshot)
         else:
-            files.write(path, snapshot if isinstance(snapshot, Texture) else _as_picture(snapshot))
+            with replacing(path) as scratch:
+                if path.suffix == ".png":
+                    png.write_pixels(scratch, np.atleast_3d(snapshot))
+                else:
+                    np.save(scratch, snapshot, allow_pickle=False)
         for superseded in set(_candidates(stem)) - {path}:
             superseded.unlink(missing_ok=True)
     except OSError as error:
@@ -48,8 +48,11 @@ def save(stem: Path, snapshot: Snapshot) -> Path:
     return path
 
 
-def load(path: Path) -> Snapshot:
-    """Read a golden, or any other texture file."""
+def load(path: Path, *, apply_swizzle: bool = False) -> Snapshot:
+    """Read a golden, or any other texture file.
+
+    With `apply_swizzle`, plain channels move to where a fetch finds them, as they do in a container with no swizzle.
+    """
     with opened(path, files.MAX_BYTES) as source:
         try:
             container = container_of(source).name
@@ -65,7 +68,10 @@ def load(path: Path) -> Snapshot:
             except ArgumentError as error:
                 raise FileError(str(error)) from None
         is_rgb = container == "PNG" and source.read(_PNG_COLOUR_TYPE, 1, "the header") == _PNG_RGB
-    snapshot = simplest(files.read(path))
+    texture = files.read(path)
+    if apply_swizzle and texture.swizzle != "rgba" and is_plain(texture.format):
+        texture = grey_or_rgba(texture)
+    snapshot = simplest(texture)
     if is_rgb and not isinstance(snapshot, Texture) and (snapshot[..., 3:] == np.iinfo(snapshot.dtype).max).all():
         return snapshot_of(snapshot[..., :3])  # less the alpha that reading added, unless a colour key gave it meaning
     return snapshot
@@ -81,11 +87,3 @@ def _path_for(stem: Path, snapshot: Snapshot) -> Path:
     else:
         suffix = ".png" if is_picture(snapshot) and snapshot.dtype in (np.uint8, np.uint16) else ".npy"
     return stem.with_name(stem.name + suffix)
-
-
-def _as_picture(array: NDArray[Any]) -> Texture:
-    height, width = array.shape[:2]
-    level = array.reshape(1, height, width, -1)  # of three channels, the PNG writer makes RGB
-    channels = level.shape[-1]
-    format = plain_format(array.dtype, channels)
-    return Texture(KINDS["2D"], format, width, height, (level,), GREY_SWIZZLES.get(channels, "rgba"))
