@@ -187,3 +187,15 @@ def test_the_manuals_example_prints_what_it_shows(decode):
     page = (Path(__file__).parents[2] / "docs/descriptors.md").read_text("utf-8")
     command, shown = re.search(r"```sh\ntexunit decode (.*)\n```\n\n```text\n([^`]*)```", page).groups()
     assert decode(*command.split()).startswith(shown)
+
+
+@pytest.mark.parametrize("first_line", ["start", "départ"])
+def test_a_log_past_the_limit_is_refused_rather_than_cut(decode, first_line):
+    log = f"{first_line}\nSRD: {HEX}\n" + "working\n" * (1 << 17) + f"SRD: {HEX}\n"
+    assert "too many for a descriptor" in decode(stdin=log, status=2)
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(decode, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "dump.bin").write_bytes(bytes(65536))
+    assert "hold every texel" in decode(HEX, "--memory=~/dump.bin")

@@ -132,3 +132,31 @@ def test_trouble_is_named_and_exits_with_2(diff, arguments, message):
     status, output = diff("expected.png", *arguments.split())
     assert status == 2
     assert message in output
+
+
+def test_a_files_swizzle_is_applied(diff):
+    swapped = tu.Image.from_array(RGBA).view(swizzle="bgra")
+    swapped.save("swapped.ktx2")
+    Pillow.fromarray(RGBA[..., [2, 1, 0, 3]]).save("swapped.png")
+    assert diff("swapped.png", "swapped.ktx2")[0] == 0
+    status, output = diff("expected.png", "swapped.ktx2")
+    assert status == 1
+    assert "swapped channels" in output
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(diff, tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    np.save(home / "rgb.npy", RGB)
+    assert diff("expected.png", "~/rgb.npy", "--report=~/diff.html")[0] == 0
+    assert (home / "diff.html").exists()
+    assert not Path("~").exists()
+
+
+def test_what_reading_loses_is_one_plain_line(diff):
+    pytest.importorskip("tifffile").imwrite("doubles.tif", np.full((8, 8), 0.1))
+    np.save("floats.npy", np.full((8, 8), 0.1, np.float32))
+    status, output = diff("floats.npy", "doubles.tif")
+    assert status == 0
+    assert output.splitlines()[1].startswith("warning: doubles.tif: its float64 values are rounded to float32")

@@ -23,9 +23,9 @@ from texunit.formats.table import Format, format_named, plain_format
 from texunit.formats.texture import Texture
 from texunit.image import Image
 from texunit.names import choose
+from texunit.samplers.cubes import FACE_NAMES
 from texunit.targets import target_named
 
-FACES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 _TAKE_ANY_FORMAT = ("DDS", "KTX2")
 _NAME_THEIR_FORMAT = ("DDS", "KTX", "KTX2")
 _EXACT_TARGET = "ideal"  # rounds to nearest, and has the widest limits
@@ -74,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--mips", action="store_true", help="generate the full chain, if there is only one level")
     add("--level", type=int, metavar="N", help="keep only this level")
     add("--layer", type=int, metavar="N", help="keep only this layer of an array, or slice of a volume")
-    add("--face", help=f"keep only this face of a cube: {', '.join(FACES)}, or 0 to 5")
+    add("--face", help=f"keep only this face of a cube: {', '.join(FACE_NAMES)}, or 0 to 5")
     add("--target", default=_EXACT_TARGET, help="read the texels as this GPU does (default: ideal)")
     add_input_options(parser, "--input-format")
     return parser
@@ -95,7 +95,7 @@ def _part(texture: Texture, level: int | None, layer: int | None, face: str | No
     if face is not None:
         if not texture.kind.cube:
             raise ArgumentError(f"--face needs a cube, not {describe(texture)}")
-        names = {name: index % CUBE_FACES for index, name in enumerate((*FACES, *"012345"))}
+        names = {name: index % CUBE_FACES for index, name in enumerate((*FACE_NAMES, *"012345"))}
         levels = tuple(each[names[choose("face", face, names)] :: CUBE_FACES] for each in texture.levels)
         texture = replace(texture, kind=KINDS["2Da" if texture.kind.layered else "2D"], levels=levels)
     return texture

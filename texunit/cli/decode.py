@@ -3,13 +3,13 @@
 import argparse
 import json
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from texunit.cli.arguments import path, shield_negatives
 from texunit.descriptors.binding import config_number
 from texunit.descriptors.reading import NAMES, TYPICAL_TARGETS
 from texunit.descriptors.report import Report, report
@@ -36,21 +36,21 @@ def _parser() -> argparse.ArgumentParser:
     add("--target", help="the GPU, such as gfx1100; left out, the generations that fit are named")
     add("--as", dest="descriptor", choices=NAMES, type=str.lower, help="what the words are; left out, it is guessed")
     add("--base", type=int, choices=(10, 16), help="of numbers without 0x; left out, it is guessed")
-    add("--memory", type=Path, metavar="DUMP", help="a file of the bytes from the descriptor's base address on")
-    add("-o", "--output", type=Path, metavar="FILE", help="a .png to look at, or a .ktx2, .dds or .npy to keep")
+    add("--memory", type=path, metavar="DUMP", help="a file of the bytes from the descriptor's base address on")
+    add("-o", "--output", type=path, metavar="FILE", help="a .png to look at, or a .ktx2, .dds or .npy to keep")
     add("--gb-addr-config", type=hexadecimal, metavar="HEX", help="the chip's register, which some tilings depend on")
     add("--json", action="store_true", help="print JSON")
     return parser
 
 
 def hexadecimal(text: str) -> int:
+    """argparse puts this function's name in its message."""
     return int(text, 16)
 
 
 def main(argv: list[str]) -> int:
     parser = _parser()
-    # A signed word, as in "-1817181692,", would pass for an option.
-    options = parser.parse_intermixed_args([f" {each}" if re.match(r"-\d", each) else each for each in argv])
+    options = parser.parse_intermixed_args(shield_negatives(argv))
     if options.output and not options.memory:
         parser.error("-o needs --memory, the dump that holds the texels")
     if not options.words and sys.stdin.isatty():
@@ -98,6 +98,8 @@ def _read_text(arguments: list[str]) -> str:
             raise FileError(f"cannot read {arguments[0]}: {error.strerror}") from error
     else:
         return " ".join(arguments)
+    if len(data) > MOST_TEXT:
+        raise ArgumentError(f"over {MOST_TEXT} bytes of text are too many for a descriptor: give only its words")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -1,7 +1,6 @@
 """`texunit diff`: the golden-image comparison, for two files."""
 
 import argparse
-import json
 import math
 import re
 from collections.abc import Sequence
@@ -12,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texunit import files
+from texunit.cli import arguments
+from texunit.cli.printing import as_json, warnings_as_lines
 from texunit.errors import ArgumentError, FileError
 from texunit.files.channels import in_rgba_order, is_plain
 from texunit.files.source import opened
@@ -27,32 +28,32 @@ SAME, DIFFERENT = 0, 1
 DTYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64")
 # A dump's first bytes can look like any signature, so the suffix says which file --shape is not meant for.
 _HAS_HEADER = re.compile(r"\.(png|jpe?g|tiff?|exr|hdr|dds|ktx2?|npy|bmp|gif|webp|tga|p[bgpfn]m)", re.IGNORECASE)
-_MOST_AXES = 8
+_SHAPE = arguments.shape("height, width and channels, as in 1080,1920,4")
 
 
 def main(argv: Sequence[str]) -> int:
-    arguments = _parser().parse_args(argv)
-    tolerance = Tolerance.of(arguments.atol, arguments.ulps, arguments.max_texels, arguments.ceiling)
-    paths = arguments.expected, arguments.actual
-    if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
-        raise ArgumentError(f"--report takes the name of an .html file, not {arguments.report}")
-    if (arguments.shape is None) != (arguments.dtype is None):
+    options = _parser().parse_args(argv)
+    tolerance = Tolerance.of(options.atol, options.ulps, options.max_texels, options.ceiling)
+    paths = options.expected, options.actual
+    if options.report and options.report.suffix.lower() not in (".html", ".htm"):
+        raise ArgumentError(f"--report takes the name of an .html file, not {options.report}")
+    if (options.shape is None) != (options.dtype is None):
         raise ArgumentError("a raw dump needs both --shape and --dtype")
-    is_dump = [arguments.shape is not None and not _HAS_HEADER.fullmatch(path.suffix) for path in paths]
-    if arguments.shape and not any(is_dump):
+    is_dump = [options.shape is not None and not _HAS_HEADER.fullmatch(path.suffix) for path in paths]
+    if options.shape and not any(is_dump):
         raise ArgumentError("--shape and --dtype are for a raw dump, but both files are named as having a header")
     expected, actual = (
-        _read_dump(path, arguments.shape, arguments.dtype) if dump else _read_file(path)
+        _read_dump(path, options.shape, options.dtype) if dump else _read_file(path)
         for path, dump in zip(paths, is_dump, strict=True)
     )
     if not all(dump or path.suffix.lower() == ".npy" for path, dump in zip(paths, is_dump, strict=True)):
         expected, actual = _reconciled(expected, actual)
     comparison = compare(expected, actual, tolerance)
     verdict = "same" if comparison.passed else "different"
-    if arguments.report:
+    if options.report:
         section = report.section(f"{paths[0]} and {paths[1]}", verdict, str(comparison), actual, comparison)
-        report.write(arguments.report, "texunit diff", [section])
-    print(json.dumps(_facts(comparison)) if arguments.json else f"{verdict}: {comparison}")
+        report.write(options.report, "texunit diff", [section])
+    print(as_json(_facts(comparison)) if options.json else f"{verdict}: {comparison}")
     return SAME if comparison.passed else DIFFERENT
 
 
@@ -63,40 +64,30 @@ def _parser() -> argparse.ArgumentParser:
         epilog="LIMIT is one number, or one per channel: 1,1,1,0. Exit status: 0 the same, 1 different, 2 trouble.",
     )
     add = parser.add_argument
-    add("expected", type=Path)
-    add("actual", type=Path)
+    add("expected", type=arguments.path)
+    add("actual", type=arguments.path)
     add("--atol", type=_limits, default=0, metavar="LIMIT", help="accept this absolute error, in stored units")
     add("--ulps", type=_limits, default=0, metavar="LIMIT", help="accept this many steps between floats")
     add("--max-texels", type=int, default=0, metavar="N", help="accept this many texels beyond the tolerance")
     add("--ceiling", type=_limits, metavar="LIMIT", help="accept no error above this, whatever the other options say")
-    add("--shape", type=_shape, metavar="H,W,C", help="of a raw dump: slowest axis first, channels last")
+    add("--shape", type=_SHAPE, metavar="H,W,C", help="of a raw dump: slowest axis first, channels last")
     add("--dtype", help=f"of a raw dump, little-endian: {', '.join(DTYPES)}")
-    add("--report", type=Path, metavar="FILE.html", help="write a page that shows the difference")
+    add("--report", type=arguments.path, metavar="FILE.html", help="write a page that shows the difference")
     add("--json", action="store_true", help="print the result as JSON")
     return parser
 
 
-def _items(text: str) -> list[str]:
-    return re.findall(r"[^\s,x×()\[\]]+", text.lower())
-
-
 def _limits(text: str) -> list[float]:
     try:
-        return [float(item) for item in _items(text)]
+        return [float(item) for item in arguments.items(text)]
     except ValueError:
         raise argparse.ArgumentTypeError(f"give a number, or one per channel as in 1,1,1,0, not {text!r}") from None
 
 
-def _shape(text: str) -> tuple[int, ...]:
-    items = _items(text)
-    if not 0 < len(items) <= _MOST_AXES or not all(re.fullmatch(r"0*[1-9][0-9]{0,17}", item) for item in items):
-        raise argparse.ArgumentTypeError(f"give height, width and channels, as in 1080,1920,4, not {text!r}")
-    return tuple(map(int, items))
-
-
 def _read_file(path: Path) -> Snapshot:
     try:
-        return store.load(path)
+        with warnings_as_lines():
+            return store.load(path, apply_swizzle=True)
     except FileError as error:  # the readers name the arguments of Image.open
         raise FileError(str(error).replace("their shape and format", "--shape H,W,C and --dtype")) from error
 
@@ -153,12 +144,8 @@ def _facts(comparison: Comparison) -> dict[str, object]:
             "y": y,
             "plane": difference.actual.plane_name(plane),
             "channel": difference.actual.letters[difference.worst.channel],
-            "error": _for_json(difference.worst.error),
-            "expected": list(map(_for_json, difference.expected.planes[place].tolist())),
-            "actual": list(map(_for_json, difference.actual.planes[place].tolist())),
+            "error": difference.worst.error,
+            "expected": difference.expected.planes[place],
+            "actual": difference.actual.planes[place],
         }
     return facts
-
-
-def _for_json(number: float) -> float | str:
-    return number if math.isfinite(number) else str(number)

@@ -1,10 +1,10 @@
 """`texunit explain`: account for a fetch from a texture file."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
 from texunit.cli import fetching
+from texunit.cli.printing import as_json
 from texunit.explaining import Explanation, explain
 
 _FACTS = (
@@ -24,4 +24,4 @@ def main(argv: Sequence[str]) -> int:
 def _json(explanation: Explanation) -> str:
     facts = {name: getattr(explanation, name) for name in _FACTS}
     facts |= {name: [asdict(each) for each in getattr(explanation, name)] for name in ("footprints", "hints")}
-    return json.dumps(fetching.for_json(facts))
+    return as_json(facts)

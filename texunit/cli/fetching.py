@@ -1,7 +1,6 @@
 """The options that describe fetches from a file, for `texunit sample` and `texunit explain`."""
 
 import argparse
-import math
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texunit import ockl
+from texunit.cli.arguments import shield_negatives
 from texunit.cli.inputs import add_input_options, read_input
 from texunit.descriptors.sampler import Sampler
 from texunit.errors import ArgumentError
@@ -20,7 +20,6 @@ from texunit.image import Image
 from texunit.instructions import gather, sample
 from texunit.targets import DEFAULT_TARGET, target_named
 
-_NEGATIVE = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
 _SAMPLER_OPTIONS: dict[str, tuple[Callable[[str], Any], str]] = {
     "filter": (str, "point or linear (the default)"),
     "mag_filter": (str, "by default, as --filter"),
@@ -61,8 +60,7 @@ def parse(command: str, description: str, argv: Sequence[str]) -> argparse.Names
     for name, (convert, summary) in _SAMPLER_OPTIONS.items():
         add("--" + name.replace("_", "-"), type=convert, metavar=name.rpartition("_")[2].upper(), help=summary)
     add_input_options(parser, "--format")
-    # argparse takes -0.3,0.7 for an option, unless it starts with a space.
-    return parser.parse_intermixed_args([" " + each if _NEGATIVE.match(each) else each for each in argv])
+    return parser.parse_intermixed_args(shield_negatives(argv))
 
 
 def _numbers(text: str) -> list[float]:
@@ -145,16 +143,3 @@ def _load(image: Image, lod: list[Any], points: NDArray[Any]) -> Any:
     components = list(np.moveaxis(points, -1, 0))
     face = [components.pop(2)] if KINDS[image.kind].cube else []
     return getattr(ockl, f"image_load{'_lod' * len(lod)}_{image.kind}")(image, tuple(components), *face, *lod)
-
-
-def for_json(value: Any) -> Any:
-    """JSON has no arrays of NumPy's, no bytes, and no NaN or infinity."""
-    if isinstance(value, np.ndarray | np.generic):
-        return for_json(value.tolist())
-    if isinstance(value, dict):
-        return {name: for_json(each) for name, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [for_json(each) for each in value]
-    if isinstance(value, bytes):
-        return value.hex()
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -2,24 +2,25 @@
 
 import argparse
 import re
-import sys
-import warnings
 from collections.abc import Sequence
 
 from texunit import files
+from texunit.cli import arguments
+from texunit.cli.printing import warnings_as_lines
 from texunit.errors import ArgumentError
 from texunit.formats.kinds import kind_named
 from texunit.formats.table import format_named
 from texunit.formats.texture import Texture
 
 _UNITS = {"": 0, "k": 10, "m": 20, "g": 30, "t": 40}
+_SHAPE = arguments.shape("the texels along each axis, as in 1080,1920")
 
 
 def add_input_options(parser: argparse.ArgumentParser, format_flag: str) -> None:
     add = parser.add_argument_group("reading").add_argument
     add("--kind", help="read it as this kind: 1D, 1Da, 2D, 2Da, 3D, CM or CMa")
     add(format_flag, dest="input_format", metavar="FORMAT", help="read its stored numbers as this format")
-    add("--shape", type=_shape, metavar="H,W", help=f"of raw texels, slowest axis first; needs {format_flag}")
+    add("--shape", type=_SHAPE, metavar="H,W", help=f"of raw texels, slowest axis first; needs {format_flag}")
     add("--max-bytes", type=_size, default=files.MAX_BYTES, metavar="N", help="limit on decoded texels (default 8G)")
     parser.set_defaults(format_flag=format_flag)
 
@@ -31,18 +32,8 @@ def read_input(paths: Sequence[str], options: argparse.Namespace) -> Texture:
             raise ArgumentError(f"--shape is for one file of raw texels, and needs {options.format_flag}")
         return files.read_raw(paths[0], options.shape, options.input_format, kind=kind, max_bytes=options.max_bytes)
     format = format_named(options.input_format) if options.input_format else None
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as losses:
-        texture = files.read(paths, kind=kind, format=format, max_bytes=options.max_bytes)
-    for loss in losses:
-        print(f"warning: {loss.message}", file=sys.stderr)
-    return texture
-
-
-def _shape(text: str) -> list[int]:
-    try:
-        return [int(item) for item in re.split(r"[\s,x×]+", text.lower().strip("()[] ,"))]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"give the texels along each axis, as in 1080,1920, not {text!r}") from None
+    with warnings_as_lines():
+        return files.read(paths, kind=kind, format=format, max_bytes=options.max_bytes)
 
 
 def _size(text: str) -> int:

@@ -1,11 +1,11 @@
 """`texunit sample`: fetch from a texture file."""
 
-import json
 from collections.abc import Sequence
 
 import numpy as np
 
 from texunit.cli import fetching
+from texunit.cli.printing import as_json
 from texunit.lanes.settings import options as settings
 
 
@@ -16,5 +16,5 @@ def main(argv: Sequence[str]) -> int:
         results = fetch(points).reshape(len(points), -1)  # a 1D point's axis of one counts as a batch's
     for point, result in zip(points, results, strict=True):
         facts = {"coord": point, "result": result, "bits": result.view(np.uint32)}
-        print(json.dumps(fetching.for_json(facts)) if options.json else " ".join(map(str, result)))
+        print(as_json(facts) if options.json else " ".join(map(str, result)))
     return 0
