@@ -8,7 +8,7 @@ import pytest
 from texunit.descriptors.channels import hardware_format
 from texunit.descriptors.encoding import encode
 from texunit.descriptors.reading import TYPICAL_TARGETS
-from texunit.descriptors.registers import GENERATIONS, register
+from texunit.descriptors.registers import register
 from texunit.descriptors.state import ImageState
 from texunit.errors import FormatError
 from texunit.formats.equations import CHIP_CONFIGS, known_configs, modes_for, tiling_of
@@ -17,6 +17,7 @@ from texunit.formats.table import FORMATS
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["descriptors/README.md", "formats/README.md"]
+GENERATIONS = tuple(TYPICAL_TARGETS)
 COLUMNS = [generation.upper() for generation in GENERATIONS]
 SIZES = (1, 2, 4, 8, 16)
 OWN_TABLES = ("FORMAT", "DATA_FORMAT", "NUM_FORMAT", "SW_MODE", "TILING_INDEX")

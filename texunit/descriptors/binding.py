@@ -39,7 +39,7 @@ def bound_state(words: Any, memory_bytes: int, kind: str | None, target: str, gb
             causes = "; ".join(filter(None, (reading.findings[0].text, disorder(reading.words))))
             raise DescriptorError(f"these words are inconsistent on {state.target}: {causes}")
         state = replace(state, gb_addr_config=config_number(gb_addr_config))
-        require_readable(reading, state)
+        _require_readable(reading, state)
         if mismatch := reading.other_generation(Severity.HINT):
             raise DescriptorError(f"{mismatch}, or set RESOURCE_LEVEL (bit 31 of dword 2) if they are GFX10's")
         state = _within(memory_bytes, state, trust_width=bool(reading.runtime))
@@ -67,7 +67,7 @@ def _as_kind(reading: Reading, kind: str) -> ImageState:
     )
 
 
-def require_readable(reading: Reading, state: ImageState) -> None:
+def _require_readable(reading: Reading, state: ImageState) -> None:
     """Refuse by name what we would otherwise misread."""
     values = reading.values
     for name, feature in _UNREADABLE_FEATURES.items():
@@ -122,7 +122,7 @@ def bytes_needed(state: ImageState) -> int:
 
 def why_unreadable(reading: Reading, state: ImageState) -> str | None:
     try:
-        require_readable(reading, state)
+        _require_readable(reading, state)
     except TexunitError as error:
         return str(error)
     return None

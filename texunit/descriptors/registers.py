@@ -9,7 +9,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from texunit.errors import DescriptorError
 
-GENERATIONS = ("gfx8", "gfx9", "gfx10.1", "gfx10.3", "gfx11", "gfx12")
 DWORDS = {"image": 8, "buffer": 4, "sampler": 4, "runtime": 4}  # "runtime" is dwords 8 to 11 of ROCm's image
 DWORD_MASK = 0xFFFFFFFF
 LOD_ONE = 256  # lods have 8 fraction bits

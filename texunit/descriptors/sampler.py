@@ -113,7 +113,7 @@ class Sampler:
 
     @property
     def filter(self) -> str:
-        """ "linear" if either of the mag and min filters is, else "point"."""
+        """The wider of the mag and min filters: "linear" if either is, else "point"."""
         return "linear" if "linear" in (self.mag_filter, self.min_filter) else "point"
 
     def __repr__(self) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from texunit.explaining.facts import Axis, Footprint, Tap
 from texunit.explaining.recording import Recording
+from texunit.formats.layout import divide_up
 from texunit.image import Image
 from texunit.samplers.cubes import FACE_NAMES
 from texunit.samplers.key import Key
@@ -32,12 +33,12 @@ def account(explanation: Explanation, recording: Recording) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def numbers(values: Any) -> str:
+def _numbers(values: Any) -> str:
     """Each in the fewest digits that give back its bits."""
     return _listed(str(value).removesuffix(".0") for value in np.ravel(values))
 
 
-def in_hex(values: Any) -> str:
+def _in_hex(values: Any) -> str:
     values = np.ravel(values)
     return " ".join(f"0x{bits:0{2 * values.itemsize}x}" for bits in values.view(f"u{values.itemsize}").tolist())
 
@@ -51,14 +52,14 @@ def _steps(explanation: Explanation, recording: Recording) -> Iterator[Row]:
     key = recording.fetch.key
     for name, lanes in recording.arguments.items():
         raw = name == "pixel" and key.instruction.texel == "words"
-        yield "lod given" if name == "lod" else name, in_hex(lanes) if raw else numbers(lanes)
+        yield "lod given" if name == "lod" else name, _in_hex(lanes) if raw else _numbers(lanes)
     if explanation.prepared:
         yield (
             "prepared",
-            f"{numbers(np.array(explanation.prepared, np.float32))}: ockl moves a point sample to its texel's corner",
+            f"{_numbers(np.array(explanation.prepared, np.float32))}: ockl moves a point sample to its texel's corner",
         )
     if cube := recording.stage("cube"):
-        yield "face", f"{cube['face']} ({FACE_NAMES[cube['face']]}), at {numbers(np.float32(cube['coordinates']))}"
+        yield "face", f"{cube['face']} ({FACE_NAMES[cube['face']]}), at {_numbers(np.float32(cube['coordinates']))}"
     if explanation.layer is not None:
         yield "layer", str(explanation.layer)
     if explanation.lod is not None and (explanation.lod or {"lod", "ddx"} & recording.arguments.keys()):
@@ -96,7 +97,7 @@ def _footprints(footprints: Sequence[Footprint], key: Key) -> Iterator[Row]:
 
 
 def _axis(name: str, axis: Axis, key: Key) -> str:
-    scaled = f"{numbers(np.float32(axis.coordinate))} * {axis.extent} = " * key.normalized
+    scaled = f"{_numbers(np.float32(axis.coordinate))} * {axis.extent} = " * key.normalized
     snapped = f"index {axis.index}" + (f" + {axis.fraction:.8g}" if axis.fraction is not None else "")
     return f"{name}: {scaled}{axis.position:.8g} texels -> {snapped}, {'seamless' if key.seamless else axis.address}"
 
@@ -109,7 +110,7 @@ def _cells(tap: Tap, key: Key) -> list[str]:
         texel += f" of layer {tap.layer}"
     stored = tap.bytes.hex(" ", -4 if key.format.compressed else 1) if tap.bytes else ""
     if tap.stored and not key.format.compressed:
-        widths = (-(-channel.bits // 4) for channel in key.format.channels)
+        widths = (divide_up(channel.bits, 4) for channel in key.format.channels)
         stored = " ".join(f"{bits:0{width}x}" for bits, width in zip(tap.stored, widths, strict=False))
     weighed = key.instruction.operation == "sample" and key.reduction == "average"
     return [
@@ -134,8 +135,8 @@ def _outcome(explanation: Explanation, recording: Recording) -> Iterator[Row]:
         yield "reduction", f"the {key.reduction} of each channel over the taps that have an effect"
     if explanation.result is None:
         return
-    yield "result", numbers(explanation.result)
-    yield "bits", in_hex(explanation.result)
+    yield "result", _numbers(explanation.result)
+    yield "bits", _in_hex(explanation.result)
     if explanation.distance is not None and explanation.target != "ideal":
-        apart = f"{numbers(explanation.ideal)}, at a distance of {explanation.distance:.3g}"
+        apart = f"{_numbers(explanation.ideal)}, at a distance of {explanation.distance:.3g}"
         yield "ideal", apart if explanation.distance else "no distance"
