@@ -28,7 +28,7 @@ _FORWARDERS = {
         hip/hiprtc.h
         hip/channel_descriptor.h hip/device_functions.h hip/driver_types.h hip/hip_texture_types.h
         hip/hip_vector_types.h hip/math_functions.h hip/surface_types.h hip/texture_types.h
-        hip/amd_detail/ockl_image.h""",
+        hip/amd_detail/ockl_image.h hip/hcc_detail/ockl_image.h""",
     ("hip/hip_runtime.h", "texunit/half.h"): "hip/hip_fp16.h",
     ("hip/hip_runtime.h", "texunit/groups.h"): "hip/hip_cooperative_groups.h",
 }

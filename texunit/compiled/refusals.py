@@ -21,7 +21,7 @@ _FEATURES = {
     "cooperative launches": r"(cuda|hip)LaunchCooperative\w*",
     "the driver API": r"cu[A-Z]\w+|CU[a-z]\w+|hip(Module|Ctx|Drv|Function_t|TexRef|TexObject)\w*",
     "matrix instructions": r"mma\.h|rocwmma/.*",
-    "GPU compiler built-ins": r"__builtin_amdgcn_\w+|__nvvm_\w+",
+    "GPU compiler built-ins": r"__builtin_amdgcn_\w+|__nvvm_\w+|__ockl_\w+",
     "this part of the runtime": r"(cuda|hip)[A-Z]\w+|(cuda_|hip/|cooperative_groups/).*\.h",
 }
 _ASSEMBLY = {

@@ -293,11 +293,31 @@ void rocm() {
     sampled(full(4, 4), mixed);  // amd: warning rocm-differs
 }
 
+void ockl() {
+    const auto image = (unsigned*)sampled(full(4, 4)), buffer = (unsigned*)sampled(linear(memory(8), 32));
+    const auto sampler = image + HIP_SAMPLER_OBJECT_OFFSET_DWORD,
+               layers = (unsigned*)surface(full(4, 4, 2, hipArrayLayered));
+    ONCE(__ockl_image_load_1Db(buffer, 2).x + __ockl_image_load_2D(image, {9, 0}).x +
+         __ockl_image_load_2Da(layers, {0, 0, 1, 0}).x);
+    EXPECT(*out == 3 + 0 + 17);
+    ONCE(__ockl_image_load_1Db(image, 2).x);                         // error kind-mismatch
+    ONCE(__ockl_image_sample_1D(buffer, sampler, 2).x);              // error kind-mismatch
+    ONCE(__ockl_image_sample_2D(sampler, image, {0, 0}).x);          // error kind-mismatch
+    ONCE(__ockl_image_sample_2D(image, image, {0, 0}).x);            // error kind-mismatch
+    ONCE(__ockl_image_sample_2Da(layers, sampler, {0, 0, 0, 0}).x);  // error kind-mismatch
+    ONCE(__ockl_image_depth_3D(image));                              // error kind-mismatch
+    ONCE(__ockl_image_load_1D(image, 2).x);                          // warning kind-mismatch
+    EXPECT(*out == 3);
+    ONCE(__ockl_image_sample_2D(image, nullptr, {0, 0}).x);  // error unbound-texture
+    ONCE(__ockl_image_load_1Db(buffer, 8).x);                // error out-of-bounds
+    ONCE(__ockl_image_load_lod_2D(image, {0, 0}, 1).x);      // error out-of-bounds
+}
+
 int main() {
     hipDeviceProp_t device;
     hipGetDeviceProperties(&device, 0);
     on_amd = device.gcnArchName[0] == 'g';
     out = memory(1);
-    for (const auto part : {kinds, types, lifetimes, unwritten, bounds, settings, races, mipmaps, rocm}) part();
+    for (const auto part : {kinds, types, lifetimes, unwritten, bounds, settings, races, mipmaps, rocm, ockl}) part();
     return verdict();
 }
