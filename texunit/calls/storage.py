@@ -12,9 +12,11 @@ from texunit.calls.fetch import Fetch
 from texunit.descriptors.sampler import Sampler
 from texunit.descriptors.state import ImageState
 from texunit.errors import DescriptorError
+from texunit.formats.layout import align_up
 from texunit.samplers.key import Instruction
 
 _BASE_ALIGNMENT = 256
+_HUGE_PAGE = 2 << 20  # an image that fills whole ones saves its random fetches most of their TLB misses
 
 
 @dataclass
@@ -35,13 +37,14 @@ class Storage:
 
     @classmethod
     def zeroed(cls, size: int) -> "Storage":
+        alignment = _HUGE_PAGE if size >= _HUGE_PAGE else _BASE_ALIGNMENT
         try:
-            room = np.zeros(size + _BASE_ALIGNMENT, np.uint8)
+            room = np.zeros(align_up(size, alignment) + alignment, np.uint8)
         except MemoryError:
             raise DescriptorError(
                 f"the image needs {size:,} bytes, which this machine cannot give: make it smaller"
             ) from None
-        return cls(room[-room.ctypes.data % _BASE_ALIGNMENT :][:size], private=True)
+        return cls(room[-room.ctypes.data % alignment :][:size], private=True)
 
     def decoded(self, resource: ImageState) -> Decoded:
         """Ask before reading the bytes: a change from then on drops the entry, and whatever is later put in it."""

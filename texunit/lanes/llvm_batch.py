@@ -3,7 +3,8 @@
     void batch(const void *uniforms, const struct { void *data; int64_t stride; } *inputs, uint32_t *out, int64_t n)
     void single(const void *uniforms, const uint32_t *inputs, uint32_t *out)
 
-`batch` takes the lanes a round at a time, through each of the program's passes.
+`batch` takes the lanes a round at a time, through the program's three passes. Addressing runs a round ahead,
+so that the last pass can prefetch the next round's texels while it computes.
 """
 
 from collections.abc import Callable
@@ -16,8 +17,9 @@ from texunit.lanes.passes import passes
 from texunit.lanes.program import Block, Program
 from texunit.lanes.values import BOOL, U32, Value
 
-ROUND = 64  # lanes; what a pass hands on has to stay in the first-level cache
+ROUND = 32  # lanes; what a pass hands on has to stay in the first-level cache
 _STREAM_BYTES = 16
+_CACHED_BYTES = 512 << 10  # a buffer this small stays in the second-level cache, and prefetching only costs
 
 
 def assembly(program: Program, width: int, vector_lengths: list[int]) -> str:
@@ -25,28 +27,31 @@ def assembly(program: Program, width: int, vector_lengths: list[int]) -> str:
     module = Module()
     uniforms = UniformStage(module, program)
     makers: dict[Value, _Pass] = {}
-    loops = []
-    for nodes in passes(program):
-        loops.append(_Pass(module, program, width, uniforms, vector_lengths, makers))
+    loops, cut = [], passes(program)
+    for nodes, start in ((cut.addressing, "%next"), (cut.reading, "%start"), (cut.rest, "%start")):
+        loops.append(_Pass(module, program, width, uniforms, vector_lengths, makers, start))
+        if nodes is cut.rest:
+            loops[-1].prefetch([each for each in cut.reading if each.op == "gather"])
         loops[-1].run(Block(nodes, program.block.inner))
         makers |= dict.fromkeys(nodes, loops[-1])
-    loops[-1].write_outputs()
+    addressing, reading, rest = loops
+    rest.write_outputs()
 
     uniforms.do("br label %round")
     uniforms.begin("round")
-    uniforms.do(f"%start = phi i64 [0, %{uniforms.entry}], [%stop, %rounded]")
-    uniforms.do(f"%stop = add i64 %start, {ROUND}")
-    count = uniforms.intrinsic("smin.i64", "i64", ("i64", uniforms.let("sub i64 %n, %start")), ("i64", str(ROUND)))
-    uniforms.do(f"br label %{loops[0].entry}")
-    previous = "round"
-    for loop, following in zip(loops, [*(each.entry for each in loops[1:]), "rounded"], strict=True):
-        loop.close(previous, count, following)
-        previous = loop.label
-    last = loops[-1]
-    last.begin("rounded")
-    last.do(f"br i1 {last.let('icmp slt i64 %stop, %n')}, label %round, label %done")
-    last.begin("done")
-    last.do("ret void")
+    uniforms.do(f"%start = phi i64 [{-ROUND}, %{uniforms.entry}], [%next, %rounded]")
+    uniforms.do(f"%next = add i64 %start, {ROUND}")
+    uniforms.do("%more = icmp slt i64 %next, %n")
+    uniforms.do(f"br i1 %more, label %{addressing.entry}, label %addressed")
+    addressing.close("round", "addressed")
+    addressing.begin("addressed")
+    addressing.do(f"br i1 {addressing.let('icmp slt i64 %start, 0')}, label %rounded, label %{reading.entry}")
+    reading.close("addressed", rest.entry)
+    rest.close(reading.label, "rounded")
+    rest.begin("rounded")
+    rest.do("br i1 %more, label %round, label %done")
+    rest.begin("done")
+    rest.do("ret void")
     signature = f"@batch(ptr noalias {UNIFORMS}, ptr noalias %inputs, ptr %out, i64 %n)"
     attributes = f'"min-legal-vector-width"="{32 * width}" "prefer-vector-width"="{32 * width}"'
     functions = [function(signature, uniforms, *loops, attributes=attributes), _single(module, program)]
@@ -75,17 +80,24 @@ class _Pass(Stage):
         uniforms: UniformStage,
         vector_lengths: list[int],
         makers: "dict[Value, _Pass]",
+        start: str,
     ) -> None:
         super().__init__(module, program, width)
         self.uniforms, self.vector_lengths, self.makers = uniforms, vector_lengths, makers
         self.handed_on: dict[Value, str] = {}
         self.lane = module.fresh("%v")  # within the round
-        self.position = self.let(f"add i64 %start, {self.lane}")
+        self.position = self.let(f"add i64 {start}, {self.lane}")
         self.remaining = self.let(f"sub i64 %n, {self.position}")
+        self.slot = self.let(f"and i64 {self.position}, {2 * ROUND - 1}")  # what is handed on has room for two rounds
+        self.runs_ahead = start == "%next"
 
-    def close(self, previous: str, count: str, following: str) -> None:
+    def close(self, previous: str, following: str) -> None:
         advanced = self.let(f"add i64 {self.lane}, {self.width}")
-        self.do(f"br i1 {self.let(f'icmp slt i64 {advanced}, {count}')}, label %{self.entry}, label %{following}")
+        in_round, in_batch = (
+            self.let(f"icmp slt i64 {advanced}, {ROUND}"),
+            self.let(f"icmp sgt i64 {self.remaining}, {self.width}"),
+        )
+        self.do(f"br i1 {self.let(f'and i1 {in_round}, {in_batch}')}, label %{self.entry}, label %{following}")
         self.lines.insert(1, f"{self.lane} = phi i64 [0, %{previous}], [{advanced}, %{self.label}]")
 
     def earlier(self, value: Value) -> str:
@@ -93,23 +105,39 @@ class _Pass(Stage):
             return self.uniforms.broadcast(value, self.width)
         return self.load(self.vector(value.dtype), self._handed(value))
 
-    def _handed(self, value: Value) -> str:
+    def _handed(self, value: Value, slot: str | None = None) -> str:
         """Where an earlier pass left this vector."""
         maker = self.makers[value]
         size = WORD if value.dtype == BOOL else value.dtype.itemsize
+        own, makers = (slot or self.slot, maker.slot) if maker.runs_ahead else (self.lane, maker.lane)
         if value not in maker.handed_on:
-            array = maker.handed_on[value] = maker.stack(size * ROUND)
-            maker.store(
-                maker.vector(value.dtype), maker.names[value], array, maker.let(f"mul i64 {maker.lane}, {size}")
-            )
-        return self.at(maker.handed_on[value], self.let(f"mul i64 {self.lane}, {size}"))
+            array = maker.handed_on[value] = maker.stack(size * ROUND * (1 + maker.runs_ahead))
+            maker.store(maker.vector(value.dtype), maker.names[value], array, maker.let(f"mul i64 {makers}, {size}"))
+        return self.at(maker.handed_on[value], self.let(f"mul i64 {own}, {size}"))
 
-    def lane_offsets(self, offset: Value) -> list[str]:
+    def lane_offsets(self, offset: Value, slot: str | None = None) -> list[str]:
         """Straight from memory where a pass left them there: cheaper than taking a vector apart."""
         if offset not in self.makers:
             return super().lane_offsets(offset)
-        array, type = self._handed(offset), scalar_type(offset.dtype)
+        array, type = self._handed(offset, slot), scalar_type(offset.dtype)
         return [self.load(type, array, lane * offset.dtype.itemsize) for lane in range(self.width)]
+
+    def prefetch(self, gathers: list[Value]) -> None:
+        """In the last round the offsets ahead are stale, which costs a useless prefetch and cannot fault."""
+        if not gathers:
+            return
+        size = self.uniforms.load("i64", UNIFORMS, self.program.offsets[f"{gathers[0].detail[0].name}.size"])
+        large, done = self.module.fresh("b"), self.module.fresh("b")
+        self.do(f"br i1 {self.let(f'icmp ugt i64 {size}, {_CACHED_BYTES}')}, label %{large}, label %{done}")
+        self.begin(large)
+        ahead = self.let(f"xor i64 {self.slot}, {ROUND}")
+        for each in gathers:
+            (offset,), (memory, _) = each.args, each.detail
+            for pointer in self.pointers(memory, offset, self.lane_offsets(offset, ahead)):
+                # To read, as data, into the second-level cache: in the first, a volume's slices evict each other.
+                self.intrinsic("prefetch.p0", "void", ("ptr", pointer), ("i32", "0"), ("i32", "2"), ("i32", "1"))
+        self.do(f"br label %{done}")
+        self.begin(done)
 
     def input_words(self, index: int) -> str:
         data = self.uniforms.load("ptr", "%inputs", index * _STREAM_BYTES)

@@ -70,15 +70,15 @@ def joined(low: Value, high: Value) -> Value:
     return low.view(U32).to(U64) | high.view(U32).to(U64) << 32
 
 
-def last_offset(memory: Memory, size: int, dtype: DType) -> Value:
-    """The highest offset at which `size` bytes fit."""
-    return minimum(memory.size - size, int(np.iinfo(dtype).max)).to(dtype)
+def last_offset(memory: Memory, size: int, dtype: DType, alignment: int = 1) -> Value:
+    """The highest multiple of `alignment`, a power of two, at which `size` bytes fit."""
+    return minimum(memory.size - size, int(np.iinfo(dtype).max)).to(dtype) & -alignment
 
 
-def gather(memory: Memory, offset: Value, size: int) -> list[Value]:
-    """The `size` bytes (1, 2 or whole words) at each offset, as U32s. An offset past the end reads the last ones."""
+def gather(memory: Memory, offset: Value, size: int, alignment: int = 1) -> list[Value]:
+    """The `size` bytes (1, 2 or whole words) at each offset, as U32s. Any past `last_offset` reads there."""
     offset = _unsigned(offset)
-    inside = minimum(offset, last_offset(memory, size, offset.dtype))
+    inside = minimum(offset, last_offset(memory, size, offset.dtype, alignment))
     return _words(node("gather", U32, (inside,), (memory, size)))
 
 

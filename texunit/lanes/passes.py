@@ -1,24 +1,32 @@
 """Cutting a program into three passes, each a loop over the same round of lanes: address, read, and all the rest.
 
 In one long loop the processor cannot see far enough ahead to start on the next vector's cache misses. A pass that
-only reads keeps as many in flight as it can. Cutting finer than this, prefetching and streaming stores gain nothing.
+only reads keeps as many in flight as it can. Cutting finer than this, and streaming stores, gain nothing.
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from texunit.lanes.memory import Buffer
 from texunit.lanes.program import Program
 from texunit.lanes.values import Value
 
 
-def passes(program: Program) -> list[list[Value]]:
-    """The nodes that vary from lane to lane. Only the last pass can be empty."""
+class Passes(NamedTuple):
+    """The nodes that vary from lane to lane."""
+
+    addressing: list[Value]
+    reading: list[Value]
+    rest: list[Value]
+
+
+def passes(program: Program) -> Passes:
     needs = {each: _needs(program, each) for each in program.block.nodes if not each.uniform}
     reads = [each for each in needs if each.op == "gather" and isinstance(each.detail[0], Buffer)]
     done: dict[Value, None] = {}
     addressing = _in_order(needs, (each.args[0] for each in reads), done)
     reading = _in_order(needs, reads, done)
-    return [*filter(None, (addressing, reading)), _in_order(needs, [*program.outputs, *needs], done)]
+    return Passes(addressing, reading, _in_order(needs, [*program.outputs, *needs], done))
 
 
 def _needs(program: Program, each: Value) -> list[Value]:

@@ -81,7 +81,8 @@ def aligned_sum(
 
 
 def finite_part(value: Value) -> Value:
-    return select(is_finite(value), flush(value), 0)
+    """The value if it is a normal number, else 0."""
+    return select((abs(value).view(U32) - (1 << 23)) < F32_INFINITY - (1 << 23), value, 0)
 
 
 def non_finite_part(values: Sequence[Value]) -> Value:

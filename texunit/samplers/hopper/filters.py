@@ -122,11 +122,12 @@ class FloatFilter(Filter):
 
     def _raised(self, top: Value, pair: list[Quad]) -> Value:
         """The accumulator's exponent rises in steps of four, once for each group of quads, and never falls."""
-        return maximum(top, largest(exponent(self._aligned(quad).top.to(F64)) for quad in pair) + 3 & -4)
+        return maximum(top, largest(exponent(self._aligned(quad).top) for quad in pair) + 3 & -4)
 
     def _added(self, terms: list[Value], top: Value) -> Value:
         last_place = top - (self.kept + _GUARD_BITS)
-        return total(floor(term * power_of_two(-last_place, F64)) for term in terms) * power_of_two(last_place, F64)
+        steps = [floor(term * power_of_two(-last_place, F64)) for term in terms if term.literal != 0]
+        return total(steps) * power_of_two(last_place, F64)
 
     def _oddities(self, quads: list[Quad]) -> tuple[Value, Value]:
         """Where the result may not be the sum, and what then stands in for it: NaN, an infinity, -0, or +0 for none.

@@ -8,7 +8,6 @@ from texunit.formats.table import Channel, Format
 from texunit.lanes.maths import (
     any_of,
     clamp,
-    flush,
     is_finite,
     nan_to_zero,
     nearest_int,
@@ -185,7 +184,11 @@ def _snapped(key: Key, level: Level, axis: int, coordinate: Value) -> tuple[Valu
             bits += (longest > 8192).to(I32) + (longest > (16384 if key.mipmapped or key.kind.layered else 65536)).to(
                 I32
             )
-    return floor(flush(coordinate) * power_of_two(bits, F32)).to(F64), scale * power_of_two(-bits, F64)
+    steps = power_of_two(bits, F32)
+    # Adding the largest subnormal flushes a negative one to step 0, and moves nothing else.
+    return floor(multiply_add(coordinate, steps, steps * (2.0**-126 - 2.0**-149))).to(F64), scale * power_of_two(
+        -bits, F64
+    )
 
 
 def _part(fraction: Value, whole: Value) -> Value:
