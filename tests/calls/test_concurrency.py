@@ -4,6 +4,8 @@ import platform
 import signal
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 
 import texunit as tu
 from texunit import ockl
+from texunit.lanes.threads import SMALLEST_PIECE, in_pieces
 
 IMAGE = tu.Image.from_array([[0, 4]])
 SAMPLER = tu.Sampler()
@@ -22,6 +25,34 @@ def test_threads_share_an_image_while_its_kernels_compile():
     with ThreadPoolExecutor(6) as pool:
         results = pool.map(lambda mode: ockl.image_sample_2D(IMAGE, tu.Sampler(address=mode), COORD), modes)
         assert all((result[:, 0] == 1).all() for result in results)
+
+
+def test_calls_share_their_helper_threads():
+    before, release = set(threading.enumerate()), threading.Event()
+    with ThreadPoolExecutor(4) as callers:
+        for _ in range(4):
+            callers.submit(in_pieces, 3 * SMALLEST_PIECE, 3, lambda start, stop: release.wait(60))
+        time.sleep(0.2)
+        started = [each for each in set(threading.enumerate()) - before if each.name.startswith("texunit")]
+        release.set()
+    assert len(started) <= 2
+
+
+FORGOTTEN = """
+import gc, texunit as tu
+from texunit.calls import plan
+for _ in range(3):
+    cycle = [tu.Image.empty("2D", "R8_UNORM", 4, 4)]
+    cycle.append(cycle)
+    tu.ockl.image_load_2D(cycle[0], (0, 0))
+    plan.kernel_for.cache_clear()  # as after many other kernels
+    del cycle
+    gc.collect()
+"""
+
+
+def test_machine_code_that_is_garbage_in_a_cycle_is_freed_without_a_crash():
+    assert subprocess.run([sys.executable, "-c", FORGOTTEN], timeout=120).returncode == 0
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

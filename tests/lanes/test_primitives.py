@@ -1,10 +1,12 @@
 """The lanes' contract: each primitive against values worked by hand, and the back ends against each other."""
 
 import ctypes
+import gc
 import itertools
 import math
 import operator
 import struct
+import weakref
 
 import numpy as np
 import pytest
@@ -202,6 +204,18 @@ def test_every_vector_width_gives_the_same_words_for_every_tail(width):
         streams = struct.pack("4q", offset.ctypes.data, 4, x.ctypes.data, 4)
         batch(program.pack({"scale": 1000}, {"m": memory}), streams, out.ctypes.data, count)
         assert out.tolist() == [*expected.tolist(), [0] * 4]
+
+
+def test_a_function_keeps_its_machine_code_alive():
+    """Of two threads that compile one kernel at once, the loser may be running code that the kernel has dropped."""
+    library = jit.Library("define void @nothing() { ret void }")
+    function, alive = library.function("nothing"), weakref.ref(library)
+    del library
+    gc.collect()
+    assert alive() is not None
+    function()
+    del function
+    assert alive() is None
 
 
 def test_the_one_lane_entry_gives_the_same_words():

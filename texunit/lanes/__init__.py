@@ -5,7 +5,7 @@ tracing; `select` is for lane data. Both back ends give the same bits, because e
 
 - Operands have one type. A Python number takes the other operand's; nothing else converts unasked.
 - Integers wrap. A shift by the width or more, or by a negative count, gives 0 (or the sign, for `>>` on signed).
-- Floats are IEEE, rounded to nearest even, with subnormals, whatever the caller's floating-point mode. Which NaN
+- Floats are IEEE, rounded to nearest even, with subnormals, whatever the caller's flush-to-zero mode. Which NaN
   arithmetic yields is left open, so code that can return one names its bits.
 - `minimum(a, b)` is `a if a < b else b`, and `maximum` likewise: a NaN on either side gives `b`.
 - Float to integer truncates and saturates, with NaN as 0. Integer to integer keeps the low bits.

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import weakref
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -35,10 +36,10 @@ def host() -> Processor:
     return choices[choose("TEXUNIT_CPU", os.environ.get("TEXUNIT_CPU") or "native", choices)]
 
 
-def _machine(**options: Any) -> Any:
+def _machine() -> Any:
     processor = host()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(cpu=processor.name, features=processor.features, opt=2, **options)
+    return target.create_target_machine(processor.name, processor.features, opt=2, reloc="pic", codemodel="small")
 
 
 def _parsed(assembly: str, machine: Any) -> Any:
@@ -50,20 +51,24 @@ def _parsed(assembly: str, machine: Any) -> Any:
 
 def object_code(assembly: str) -> bytes:
     """A position-independent object file."""
-    machine = _machine(reloc="pic", codemodel="small")
+    machine = _machine()
     return bytes(machine.emit_object(_parsed(assembly, machine)))
 
 
 class Library:
-    """Machine code in this process, which lives as long as this object."""
+    """Machine code in this process, which lives as long as this object or any of its functions."""
 
     def __init__(self, assembly: str) -> None:
-        machine = _machine(reloc="pic", codemodel="small")
+        machine = _machine()
         # llvmlite's memory manager maps code and constants together. LLVM's own may put them on either side of a
         # large image, out of a 32-bit offset's reach, and then aborts the process.
         self._engine = llvm.create_mcjit_compiler(_parsed(assembly, machine), machine, use_lmm=True)
+        # Held from outside, the engine is never garbage in a cycle, where its context could be freed before it.
+        weakref.finalize(self, self._engine.close).atexit = False
         self._engine.finalize_object()
 
     def function(self, name: str, *parameters: Any) -> Any:
         """The GIL is released during each call."""
-        return ctypes.CFUNCTYPE(None, *parameters)(self._engine.get_function_address(name))
+        function: Any = ctypes.CFUNCTYPE(None, *parameters)(self._engine.get_function_address(name))
+        function.library = self
+        return function

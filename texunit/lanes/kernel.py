@@ -10,7 +10,7 @@ import numpy as np
 
 from texunit.lanes import numpy_backend, settings
 from texunit.lanes.float_mode import keeping_subnormals
-from texunit.lanes.primitives import Array
+from texunit.lanes.primitives import Array, DType
 from texunit.lanes.program import Program
 from texunit.lanes.threads import in_pieces
 from texunit.lanes.values import U32
@@ -26,7 +26,6 @@ class Column(NamedTuple):
 
 
 class Compiled(NamedTuple):
-    library: object
     batch: Any
     single: Any
 
@@ -51,7 +50,7 @@ class Kernel:
             library = jit.Library(self.assembly(jit.host().width))
         block, pointer = ctypes.c_char_p, ctypes.c_void_p
         batch = library.function("batch", block, block, pointer, ctypes.c_int64)
-        return Compiled(library, batch, library.function("single", block, block, pointer))
+        return Compiled(batch, library.function("single", block, block, pointer))
 
     def run(
         self,
@@ -64,17 +63,7 @@ class Kernel:
         in_order: bool = False,
     ) -> None:
         """One lane for each element of the columns, broadcast together. `out` takes each lane's words in turn."""
-        wanted = zip(columns, self.program.inputs, strict=True)
-        flags: list[Any] = ["external_loop", "buffered", "delay_bufalloc", "ranged", "zerosize_ok"]
-        flags += ["grow_inner"] * all(column.convert is None for column in columns)
-        lanes = np.nditer(
-            [column.array for column in columns],
-            flags,
-            op_dtypes=[column.array.dtype if column.convert else dtype for column, dtype in wanted],
-            casting="unsafe",
-            order="C",
-            buffersize=_BUFFERED_LANES,
-        )
+        lanes = _in_chunks(columns, self.program.inputs)
         if not lanes.itersize:
             return
         compiled = self.compiled if (backend or settings.backend()) == "llvm" else None
@@ -104,3 +93,17 @@ class Kernel:
                     start += len(inputs[0])
 
         in_pieces(lanes.itersize, 1 if in_order or not compiled else settings.threads(), run_piece)
+
+
+def _in_chunks(columns: Sequence[Column], dtypes: Sequence[DType]) -> np.nditer:
+    """The columns, broadcast and cast, as runs at one stride each. A copy of it can cover any range of lanes."""
+    flags: list[Any] = ["external_loop", "buffered", "delay_bufalloc", "ranged", "zerosize_ok"]
+    flags += ["grow_inner"] * all(column.convert is None for column in columns)
+    return np.nditer(
+        [column.array for column in columns],
+        flags,
+        op_dtypes=[each.array.dtype if each.convert else dtype for each, dtype in zip(columns, dtypes, strict=True)],
+        casting="unsafe",
+        order="C",
+        buffersize=_BUFFERED_LANES,
+    )

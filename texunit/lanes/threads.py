@@ -4,10 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
-
-from texunit.lanes.settings import MOST_THREADS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -17,11 +15,12 @@ LARGEST_PIECE = 1 << 19  # Ctrl-C is noticed between pieces
 _PIECES_PER_THREAD = 4
 
 
-@cache
-def _pool() -> "Executor":
+@lru_cache(4)
+def _pool(helpers: int) -> "Executor":
+    """A pool with room to spare would start another thread whenever its own were slow to wake."""
     from concurrent.futures import ThreadPoolExecutor  # it brings in logging, a tenth of our import
 
-    return ThreadPoolExecutor(MOST_THREADS, "texunit")  # it starts threads only as they are needed
+    return ThreadPoolExecutor(helpers, "texunit")  # it starts threads only as they are needed
 
 
 if hasattr(os, "register_at_fork"):
@@ -48,7 +47,7 @@ def in_pieces(count: int, threads: int, work: Callable[[int, int], None]) -> Non
     try:
         with suppress(RuntimeError):  # no thread starts while the interpreter exits: this one does the rest
             for _ in range(min(threads, -(-count // piece)) - 1):
-                helpers.append(_pool().submit(drain))
+                helpers.append(_pool(threads - 1).submit(drain))
         drain()
     except BaseException as failure:
         failures.append(failure)
