@@ -320,8 +320,8 @@ def bound(instruction: Instruction, image: Image, sampler: Sampler | None = None
 
 def _fetch(instruction: Instruction, image: Image, sampler: Sampler | None) -> Fetch:
     state, storage = image._state, image._storage
-    if instruction.operation == "store" and storage.private:
+    if instruction.operation == "store":
         return Store(instruction, state, storage, sampler)
-    if state.format.endswith("_BLOCK") and instruction.body not in (access.load_element, access.store_element):
+    if FORMATS[state.format].compressed and instruction.body is not access.load_element:
         return CompressedFetch(instruction, state, storage, sampler)
     return Fetch(instruction, state, storage.memory, sampler)

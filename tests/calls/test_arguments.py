@@ -167,3 +167,13 @@ def test_one_channel_values_in_the_shape_of_the_coordinates_never_pass_in_silenc
     for pixel in ((1, 0, 0, 1), np.ones((*shape, 4)), (values,)):
         ockl.image_store_2D(canvas, (x, y), pixel)
     assert canvas.to_array().tolist() == values.tolist()
+
+
+@pytest.mark.parametrize("borrowed", [False, True])
+def test_the_warning_about_a_pixels_last_axis_names_the_callers_line(borrowed):
+    image = tu.Image.empty("1D", "R32_SFLOAT", 4)
+    if borrowed:
+        image = tu.Image.from_descriptor(image.words, image.memory)
+    with pytest.warns(UserWarning, match="its last axis is taken as channels") as caught:
+        ockl.image_store_1D(image, np.arange(4), np.ones(4))
+    assert caught[0].filename == __file__

@@ -73,6 +73,10 @@ def test_there_are_167_functions_and_52_core_ones():
     assert ockl.image_load_mip_2D is ockl.image_load_lod_2D
 
 
+def test_a_star_import_brings_only_the_functions():
+    assert {name for name in ockl.__all__ if "_mip_" not in name or "num_mip" in name} == set(dir(ockl))
+
+
 @pytest.mark.parametrize("name", FETCHES)
 def test_each_function_reaches_the_texel_that_its_arguments_name(name):
     family, kind, depth = parts(name)

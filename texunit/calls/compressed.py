@@ -15,7 +15,7 @@ import numpy as np
 
 from texunit.calls import whole_levels
 from texunit.calls.fetch import GENERAL, Fetch
-from texunit.calls.instruction import vector
+from texunit.calls.instruction import ELEMENT_PLACE
 from texunit.calls.storage import Decoded, Storage
 from texunit.descriptors.sampler import Sampler
 from texunit.descriptors.state import ImageState
@@ -27,9 +27,9 @@ from texunit.lanes.kernel import Column, Kernel
 from texunit.lanes.memory import WORD
 from texunit.lanes.primitives import Array
 from texunit.lanes.program import Traced
-from texunit.lanes.values import I32, U32
+from texunit.lanes.values import U32
 from texunit.samplers import access
-from texunit.samplers.key import Arguments, Instruction, Key, Parameter
+from texunit.samplers.key import Arguments, Instruction, Key
 from texunit.samplers.observer import Observer
 
 MOST_DECODED_BYTES = 4 << 30
@@ -47,9 +47,8 @@ def _decode_texel(key: Key, arguments: Arguments, observer: Observer) -> Traced:
     return Traced(channels.pack(cast(BlockFormat, key.format).decoded, stored))
 
 
-_PLACE = (vector("coord", I32, 3), Parameter("lod", I32))
 _DECODING = {
-    kind: Instruction("decoding", "load", KINDS[kind], _PLACE, _decode_texel, "words") for kind in ("2Da", "3D")
+    kind: Instruction("decoding", "load", KINDS[kind], ELEMENT_PLACE, _decode_texel, "words") for kind in ("2Da", "3D")
 }
 
 
@@ -103,7 +102,7 @@ class CompressedFetch(Fetch):
         for level in range(resource.levels):
             texels = whole_levels.in_place(unpacked, memory, level)
             direct = texels.flags.c_contiguous and size >= WORD  # lanes write whole words, one after another
-            words = texels.view(U32) if direct else np.empty((*texels.shape[:3], max(1, size // WORD)), U32)
+            words = texels.view(U32) if direct else np.empty((*texels.shape[:3], self._format.words), U32)
             whole_levels.over_level(_DECODING[resource.kind], resource, self.memory, level, out=words)
             if not direct:
                 texels[...] = words.view(texels.dtype)[..., : texels.shape[3]]

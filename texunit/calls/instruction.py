@@ -59,11 +59,13 @@ def instruction(
     return Instruction(name, operation, kind, tuple(parameters), body or BODIES[operation], texel, channel)
 
 
+ELEMENT_PLACE = (vector("coord", I32, 3), Parameter("lod", I32))  # (x, y, slice) and the level
+
+
 @cache
 def element_access(operation: Literal["load", "store"], kind_name: str, format: Format) -> Instruction:
-    """Moves the words of whole elements: (x, y, slice), a level, and for a store the words."""
-    words = max(1, format.bytes // 4)
-    parameters = (vector("coord", I32, 3), Parameter("lod", I32), Parameter("pixel", U32, words, words))
+    """Moves the words of whole elements, without converting them."""
     if operation == "load":
-        return Instruction("reading texels", operation, KINDS[kind_name], parameters[:2], access.load_element, "words")
+        return Instruction("reading texels", operation, KINDS[kind_name], ELEMENT_PLACE, access.load_element, "words")
+    parameters = (*ELEMENT_PLACE, Parameter("pixel", U32, format.words, format.words))
     return Instruction("writing texels", operation, KINDS[kind_name], parameters, access.store_element, "words")

@@ -57,7 +57,7 @@ def _with_sampler(key: Key, state: ImageState, sampler: Sampler) -> Key:
         normalized=sampler.normalized,
         mag_filter=sampler.mag_filter,
         min_filter=sampler.mag_filter if key.gathers or not (has_lod or raised) else sampler.min_filter,
-        mip_filter=mip_filter if mipmapped or (anisotropic and TARGETS[state.target].vendor == "AMD") else "none",
+        mip_filter=mip_filter if mipmapped or (anisotropic and arithmetic.probes_heed_mip_filter) else "none",
         mipmapped=mipmapped,
         leaves_base=state.levels > 1 and mip_filter != "none" and (has_lod or raised),
         anisotropic=anisotropic and sampler.reduction == "average" and not key.format.integer,
@@ -67,15 +67,19 @@ def _with_sampler(key: Key, state: ImageState, sampler: Sampler) -> Key:
         trunc_coord=sampler.trunc_coord,
     )
     key = arithmetic.adapt(key)
-    paired = (
+    return replace(key, address=key.address[: arithmetic.filtered_axes(key)], paired=_can_pair(key, state))
+
+
+def _can_pair(key: Key, state: ImageState) -> bool:
+    """Whether a footprint's two taps in a row are nearly always neighbours in memory."""
+    return (
         (key.linear or key.gathers)
         and key.equation is None
         and not key.format.compressed
         and state.extent()[0] > 1
-        and not seamless
+        and not key.seamless
         and ADDRESS_MODES[key.address[0]].outside != "mirror"
     )
-    return replace(key, address=key.address[: arithmetic.filtered_axes(key)], paired=paired)
 
 
 def _check(key: Key, state: ImageState) -> None:

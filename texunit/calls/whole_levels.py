@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texunit.calls.fetch import Fetch
-from texunit.calls.instruction import element_access, vector
+from texunit.calls.instruction import ELEMENT_PLACE, element_access
 from texunit.descriptors.state import ImageState
 from texunit.formats.kinds import KINDS
 from texunit.formats.layout import elements_of
@@ -16,7 +16,7 @@ from texunit.formats.table import FORMATS
 from texunit.lanes.kernel import Column
 from texunit.lanes.values import I32, U32
 from texunit.samplers import mips
-from texunit.samplers.key import Instruction, Parameter
+from texunit.samplers.key import Instruction
 
 WORTH_COMPILING = 1 << 17  # texels; fewer are done sooner on NumPy lanes
 
@@ -32,7 +32,7 @@ def read(state: ImageState, memory: NDArray[np.uint8], level: int) -> NDArray[An
     if state.layout.equation is None:
         return in_place(state, memory, level).copy()
     format = FORMATS[state.format]
-    words = np.empty((*level_shape(state, level), max(1, format.bytes // 4)), U32)
+    words = np.empty((*level_shape(state, level), format.words), U32)
     over_level(element_access("load", _sliced(state).kind, format), state, memory, level, out=words)
     return words.astype(f"u{min(format.bytes, 4)}", copy=False).view(format.dtype)
 
@@ -54,8 +54,7 @@ def generate(state: ImageState, memory: NDArray[np.uint8], level: int) -> None:
 
 @cache
 def _halving(kind: str, taps: tuple[int, ...]) -> Instruction:
-    parameters = (vector("coord", I32, 3), Parameter("lod", I32))
-    return Instruction("generating mips", "store", KINDS[kind], parameters, partial(mips.halve, taps=taps), "words")
+    return Instruction("generating mips", "store", KINDS[kind], ELEMENT_PLACE, partial(mips.halve, taps=taps), "words")
 
 
 def _sliced(state: ImageState) -> ImageState:

@@ -79,7 +79,7 @@ def encode(channel: Channel, value: Value, rounding: Rounding = "even") -> Value
 
 
 def pack(format: Format, stored: Sequence[Value]) -> list[Value]:
-    words = [constant(0, I32)] * max(1, format.bytes // 4)
+    words = [constant(0, I32)] * format.words
     for channel, bits in zip(format.channels, stored, strict=True):
         words[channel.offset // 32] |= (bits & (1 << channel.bits) - 1) << channel.offset % 32
     return words

@@ -18,7 +18,6 @@ from texunit.lanes.values import F32, F64, I32, Value, floor, maximum, minimum, 
 
 Rounding = Literal["even", "zero", "up", "down"]
 
-HALF_MAX = 65504.0
 HALF_FRACTION = 10
 LOWEST_EXPONENT = -14
 SHARED_MANTISSA = 9

@@ -58,6 +58,11 @@ class Format:
         return self.block != (1, 1)
 
     @property
+    def words(self) -> int:
+        """How many 32-bit words hold an element."""
+        return max(1, self.bytes // 4)
+
+    @property
     def integer(self) -> bool:
         return self.channels[0].integer
 

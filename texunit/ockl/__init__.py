@@ -213,6 +213,8 @@ image_loadh_mip_3D = image_loadh_lod_3D
 image_loadh_mip_CM = image_loadh_lod_CM
 image_loadh_mip_CMa = image_loadh_lod_CMa
 
+__all__ = [name for name in globals() if name.startswith("image_")]
+
 
 def __dir__() -> list[str]:
     return _names

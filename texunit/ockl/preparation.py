@@ -3,6 +3,7 @@
 from texunit.lanes.program import Traced
 from texunit.lanes.values import F32, floor
 from texunit.samplers import pipeline
+from texunit.samplers.arithmetics import ARITHMETICS
 from texunit.samplers.key import EXTENTS, Arguments, Key, given
 from texunit.samplers.observer import Observer
 
@@ -12,7 +13,7 @@ def from_texel_corner(key: Key, arguments: Arguments, observer: Observer) -> Tra
 
     That undoes the hardware's rounding to 1/256 texel, which would pick the next texel just below a boundary.
     """
-    if key.arithmetic.startswith("rdna") and key.mag_filter == "point" and not key.kind.cube:
+    if ARITHMETICS[key.arithmetic].ockl_prepares and key.mag_filter == "point" and not key.kind.cube:
         coord = list(arguments["coord"])
         for axis in range(key.kind.axes):
             extent = given(f"resource_{EXTENTS[axis]}").to(F32) if key.normalized else coord[axis].like(1)

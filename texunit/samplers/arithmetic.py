@@ -40,6 +40,8 @@ class Arithmetic(ABC):
     nan_bits = 0x7FC00000  # what filtering gives for NaN
     store_rounding: Rounding = "even"  # to small floats
     palettes = Palettes()  # how BC1 to BC5 are rounded
+    ockl_prepares = False  # AMD's device library moves point-filtered coordinates before the instruction
+    probes_heed_mip_filter = False  # even on an image of one level
 
     def adapt(self, key: Key) -> Key:
         """The state as the hardware takes it."""
@@ -65,10 +67,8 @@ class Arithmetic(ABC):
 
     def gradients(self, arguments: Arguments, position: Position) -> list[list[Value]]:
         """d/dx and d/dy of the filtered coordinates."""
-        given = [arguments["ddx"], arguments["ddy"]]
-        return (
-            [cubes.face_gradient(position.direction, d, position.face) for d in given] if position.direction else given
-        )
+        both = [arguments["ddx"], arguments["ddy"]]
+        return [cubes.face_gradient(position.direction, d, position.face) for d in both] if position.direction else both
 
     @abstractmethod
     def detail(self, key: Key, arguments: Arguments, position: Position) -> Detail: ...

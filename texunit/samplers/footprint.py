@@ -89,11 +89,7 @@ class Reader:
         fractions = [axis.fraction for axis in axes if axis.fraction is not None]
         steps = [step[::-1] for step in itertools.product(range(len(axes[0].texels)), repeat=len(axes))]
         places, corners = self._places(level, axes, steps)
-        if self.key.paired and not self.observer.watching:
-            clamps = ADDRESS_MODES[self.key.address[0]].outside == "clamp"  # then an edge tap's fraction is 0
-            words = level.paired_words(places, ((fractions[0] != 0) & (not clamps)) | self.key.gathers)
-        else:
-            words = [level.words(place) for place in places]
+        words = self._words(level, places, fractions)
         weights, portions = self.arithmetic.weigh(fractions, share, corners)
 
         taps, all_stored = [], level.all_stored(places, words)
@@ -161,24 +157,26 @@ class Reader:
         indices = [first] if fraction is None else [first, first + 1]
         texels = addressing.address(mode, first, len(indices), extent, far=far)
         outside = [addressing.is_border(mode, index, extent) for index in indices]
+        found = _Axis(indices, texels, outside, fraction, first.like(0))
+        return self._noted(found, level, axis, coordinate, folded) if self.observer.watching else found
 
-        folded_away = first.like(0)
-        if self.observer.watching:
-            scale = extent.to(F64) if key.normalized else 1
-            periods = rint((coordinate.to(F64) - folded.to(F64)) * scale)
-            folded_away = select(abs(periods) < 2**30, periods, 0).to(I32) * mode.repeats
-            self.observer.note(
-                "axis",
-                axis=axis,
-                mode=key.address[axis],
-                level=level.number,
-                extent=extent,
-                coordinate=coordinate,
-                texels=coordinate.to(F64) * scale,
-                index=first + folded_away,
-                fraction=None if fraction is None else fraction.to(F64) / self.arithmetic.whole,
-            )
-        return _Axis(indices, texels, outside, fraction, folded_away)
+    def _noted(self, found: _Axis, level: Level, axis: int, coordinate: Value, folded: Value) -> _Axis:
+        """Tell the observer of an axis, with its indices counted from the coordinate as it was given."""
+        mode, scale = self.key.address[axis], level.scale(axis)
+        periods = rint((coordinate.to(F64) - folded.to(F64)) * scale)
+        folded_away = select(abs(periods) < 2**30, periods, 0).to(I32) * ADDRESS_MODES[mode].repeats
+        self.observer.note(
+            "axis",
+            axis=axis,
+            mode=mode,
+            level=level.number,
+            extent=level.extents[axis],
+            coordinate=coordinate,
+            texels=coordinate.to(F64) * scale,
+            index=found.indices[0] + folded_away,
+            fraction=None if found.fraction is None else found.fraction.to(F64) / self.arithmetic.whole,
+        )
+        return found._replace(folded_away=folded_away)
 
     def _places(self, level: Level, axes: list[_Axis], steps: list[tuple[int, ...]]) -> tuple[list[Place], list[Value]]:
         """Where each tap reads, and whether it is beyond a cube's corner."""
@@ -195,6 +193,12 @@ class Reader:
             [(x, y, self.layer + face) for x, y, face in zip(found[::3], found[1::3], found[2::3], strict=True)],
             [~within(x, size) & ~within(y, size) for x, y in spots],
         )
+
+    def _words(self, level: Level, places: list[Place], fractions: list[Value]) -> list[list[Value]]:
+        if not self.key.paired or self.observer.watching:
+            return [level.words(place) for place in places]
+        clamps = ADDRESS_MODES[self.key.address[0]].outside == "clamp"  # then an edge tap's fraction is 0
+        return level.paired_words(places, ((fractions[0] != 0) & (not clamps)) | self.key.gathers)
 
     def _admitted(self, stored: list[Value], border: Value) -> list[Value]:
         format, values = self.key.format, []

@@ -10,6 +10,7 @@ from texunit.lanes.values import F32, F64, I32, Value, constant, floor, maximum,
 from texunit.samplers.arithmetic import Arithmetic, Detail, Position
 from texunit.samplers.footprint import QUAD, Footprint, Reader, Tap
 from texunit.samplers.key import Arguments, Key, given, texel_scale
+from texunit.samplers.modes import ADDRESS_MODES
 from texunit.samplers.texels import Level
 
 _MOST_PROBES = 16
@@ -79,7 +80,8 @@ class Ideal(Arithmetic):
         ]
         # Adding 0 keeps the sign of a zero from depending on a dead tap.
         results = [_nested(values, footprints, _lerp) + 0.0 for values in by_channel]
-        if reader.channels[0].normalized and not any(mode.endswith("border") for mode in reader.key.address):
+        bordered = any(ADDRESS_MODES[mode].outside == "border" for mode in reader.key.address)
+        if reader.channels[0].normalized and not bordered:
             return results
         careful = [self.canonical(_nested(values, footprints, _careful_lerp) + 0.0) for values in by_channel]
         return rarely(~is_finite(total(results)), careful, results)

@@ -1,4 +1,4 @@
-"""Reading the texels of one level, and presenting channels as a result."""
+"""Reading the texels of one level."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,6 +22,10 @@ class Level:
         self.key, self.number = key, number
         self.extents = [maximum(given(name) >> number, 1) for name in EXTENTS]
         self._offsets = Offsets(key.stride or key.format.bytes, key.equation, key.wide, number)
+
+    def scale(self, axis: int) -> Value:
+        """Texels per unit of coordinate, as an F64."""
+        return self.extents[axis].to(F64) if self.key.normalized else constant(1, F64)
 
     def offset(self, place: Place) -> Value:
         """Of the element that holds the texel."""

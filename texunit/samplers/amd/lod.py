@@ -80,9 +80,8 @@ def normalised(number: Value) -> tuple[Value, Value]:
 def ellipse(key: Key, gradients: Sequence[list[Value]]) -> Ellipse:
     axes = [_in_texels(pair, texel_scale(key, axis)) for axis, pair in enumerate(zip(*gradients, strict=True))]
     top = largest(power for _, power in axes)
-    u, v, *w = [[shift_rounding_up(each, top - power) for each in pair] for pair, power in axes] + [
-        [constant(0, I32)] * 2
-    ] * (len(axes) == 1)
+    aligned = [[shift_rounding_up(each, top - power) for each in pair] for pair, power in axes]
+    u, v, *w = aligned if len(aligned) > 1 else [aligned[0], [constant(0, I32)] * 2]
 
     def log(number: Value) -> Value:
         power, fraction = normalised(number)

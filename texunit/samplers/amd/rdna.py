@@ -31,6 +31,8 @@ class Rdna(Arithmetic):
     nan_bits = filters.NAN_BITS
     store_rounding: Rounding = "zero"  # inferred from the documented rule for half results
     palettes = blocks.RdnaPalettes()
+    ockl_prepares = True
+    probes_heed_mip_filter = True
 
     def __init__(self, *, finer_first: bool) -> None:
         self.finer_first = finer_first  # BC4 and BC5 sum all probes of one level, then those of the other
@@ -54,15 +56,15 @@ class Rdna(Arithmetic):
 
     def snap_point(self, key: Key, level: Level, axis: int, coordinate: Value, nudge: Value | None) -> Value:
         if key.trunc_coord:
-            return nearest_int(floor(coordinate.to(F64) * _scale(key, level, axis)))
-        return _in_256ths(key, level, axis, coordinate) >> 8
+            return nearest_int(floor(coordinate.to(F64) * level.scale(axis)))
+        return _in_256ths(level, axis, coordinate) >> 8
 
     def snap_linear(
         self, key: Key, level: Level, axis: int, coordinate: Value, nudge: Value | None
     ) -> tuple[Value, Value]:
-        position = _in_256ths(key, level, axis, coordinate) - WHOLE // 2
+        position = _in_256ths(level, axis, coordinate) - WHOLE // 2
         if key.gathers:  # no snap to 1/256 first
-            halves = nearest_int(floor(coordinate.to(F64) * (2 * _scale(key, level, axis))))
+            halves = nearest_int(floor(coordinate.to(F64) * (2 * level.scale(axis))))
             return halves - 1 >> 1, position & 255
         return position >> 8, position & 255
 
@@ -78,9 +80,7 @@ class Rdna(Arithmetic):
             select(corner, 0, weight) + lost * third
             for corner, weight, third in zip(corners, quad, thirds, strict=False)
         ]
-        slices = [part * share for fraction in fractions[2:] for part in (WHOLE - fraction, fraction)] or [
-            WHOLE * share
-        ]
+        slices = [(WHOLE - fractions[2]) * share, fractions[2] * share] if len(fractions) == 3 else [WHOLE * share]
         return weights * len(slices), [weight * part.to(F64) / WHOLE**4 for part in slices for weight in quad]
 
     def load(self, channel: Channel, stored: Value) -> Value:
@@ -127,10 +127,6 @@ class Rdna(Arithmetic):
         return "zero" if format.channels[0].bits == 32 else "even"
 
 
-def _scale(key: Key, level: Level, axis: int) -> Value:
-    return level.extents[axis].to(F64) if key.normalized else constant(1, F64)
-
-
-def _in_256ths(key: Key, level: Level, axis: int, coordinate: Value) -> Value:
+def _in_256ths(level: Level, axis: int, coordinate: Value) -> Value:
     """Rounded once, from the exact product."""
-    return nearest_int(coordinate.to(F64), times=WHOLE * _scale(key, level, axis))
+    return nearest_int(coordinate.to(F64), times=WHOLE * level.scale(axis))
