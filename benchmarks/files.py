@@ -1,8 +1,6 @@
 """Opening 4096² texture files, each beside the fastest other way to get its texels."""
 
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,15 +9,9 @@ import numpy as np
 from PIL import Image as Pillow
 
 import texunit as tu
+from benchmarks.timing import best_times, table
 
 SIDE = 4096
-ROUNDS = 3
-
-
-def cpu_seconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
 
 
 def main() -> None:
@@ -34,18 +26,14 @@ def main() -> None:
         bc7.save(ktx2)
         png8.write_bytes(imagecodecs.png_encode((deep >> 8).astype(np.uint8), level=1))
         png16.write_bytes(imagecodecs.png_encode(deep, level=1))
-        rows = [
+        cases = [
             ("BC7 DDS", dds, "reading the bytes", dds.read_bytes),
             ("BC7 KTX2", ktx2, "reading the bytes", ktx2.read_bytes),
             ("RGBA8 PNG", png8, "Pillow", lambda: np.asarray(Pillow.open(png8))),
             ("RGBA16 PNG", png16, "libpng", lambda: imagecodecs.png_decode(png16.read_bytes())),
         ]
-        print("| file | `Image.open`, ms | peer | its ms | ratio |\n|---|---|---|---|---|")
-        for name, path, peer, job in rows:
-            rounds = [(cpu_seconds(partial(tu.Image.open, path)), cpu_seconds(job)) for _ in range(ROUNDS)]
-            ours, theirs = np.min(rounds, axis=0)
-            print(f"| {name} | {1000 * ours:.0f} | {peer} | {1000 * theirs:.0f} | {ours / theirs:.1f} |")
-
-
-if __name__ == "__main__":
-    main()
+        rows = []
+        for name, path, peer, job in cases:
+            ours, theirs = best_times({"ours": partial(tu.Image.open, path), peer: job}, rounds=2).values()
+            rows.append([name, f"{1000 * ours:.0f}", peer, f"{1000 * theirs:.0f}", f"{ours / theirs:.1f}"])
+    table(["file", "`Image.open`, ms", "peer", "its ms", "ratio"], rows)

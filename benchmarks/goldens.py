@@ -3,26 +3,18 @@
 import contextlib
 import io
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from PIL import Image as Pillow
 
+from benchmarks.timing import best_times, table
 from texunit import cli
 from texunit.golden.compare import compare
 from texunit.golden.tolerance import Tolerance
 
 SIDE = 4096
-ROUNDS = 3
-
-
-def cpu_seconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    with contextlib.redirect_stdout(io.StringIO()):
-        job()
-    return time.process_time() - start
+DECODING = "Pillow decodes both files"
 
 
 def main() -> None:
@@ -36,18 +28,14 @@ def main() -> None:
         for path in paths:
             Pillow.fromarray(picture).save(path, compress_level=1)
         jobs = {
-            "Pillow decodes both files": lambda: [np.asarray(Pillow.open(path)) for path in paths],
+            DECODING: lambda: [np.asarray(Pillow.open(path)) for path in paths],
             "`texunit diff` of the equal files, decoding included": lambda: cli.main(["diff", *paths]),
             "the comparison alone, equal": lambda: str(compare(picture, equal, Tolerance.of())),
             "the comparison alone, every texel wrong, with its cause": lambda: str(
                 compare(picture, flipped, Tolerance.of())
             ),
         }
-        best = np.min([[cpu_seconds(job) for job in jobs.values()] for _ in range(ROUNDS)], axis=0)
-    print(f"| {SIDE}² RGBA8 | CPU seconds, best of {ROUNDS} | against decoding |\n|---|---|---|")
-    for name, seconds in zip(jobs, best, strict=True):
-        print(f"| {name} | {seconds:.3f} | {seconds / best[0]:.2f}× |")
-
-
-if __name__ == "__main__":
-    main()
+        with contextlib.redirect_stdout(io.StringIO()):
+            times = best_times(jobs, rounds=2)
+    rows = [[name, f"{seconds:.3f}", f"{seconds / times[DECODING]:.2f}×"] for name, seconds in times.items()]
+    table([f"{SIDE}² RGBA8", "seconds", "against decoding"], rows)
