@@ -103,3 +103,10 @@ def test_lanes_may_store_to_one_place_only_if_they_agree(undefined):
 def test_mistakes_are_named(call, message):
     with pytest.raises(tu.TexunitError, match=message):
         call(np.zeros(8, np.int32))
+
+
+def test_a_python_number_does_not_wrap_in_the_type_of_the_array_beside_it():
+    ones, p = np.ones(1, np.uint8), np.zeros(3, np.int32)
+    cl.vstore3((ones, 300, -1), 0, p)
+    assert p.tolist() == [1, 300, -1]
+    assert cl.dot((ones, 300), (1, 2)).tolist() == [601]

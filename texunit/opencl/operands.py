@@ -1,12 +1,13 @@
 """Arguments as users have them, made into arrays whose first axis is the lane."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from texunit.errors import ArgumentError
 from texunit.formats.arrays import numbers
-from texunit.lanes.primitives import Array
+from texunit.lanes.primitives import Array, DType
 from texunit.opencl.rules import forbid
 
 _FAR = 1 << 56  # beyond any array, and still inside int64 when multiplied by a vector's width
@@ -28,10 +29,7 @@ def vector(value: Any, name: str, width: int | None = None) -> Array:
         if any(isinstance(each, tuple) for each in value):
             raise ArgumentError(f"{name} is a tuple of tuples, which could be lanes or components: pass an array")
         components = {f"{name}[{index}]": numbers(each, name) for index, each in enumerate(value)}
-        # A Python number takes the type of the arrays beside it.
-        dtype = np.result_type(
-            *(each if type(each) in (int, float) else own for each, own in zip(value, components.values(), strict=True))
-        )
+        dtype = _common_type(value, components.values())
         value = np.stack([each.astype(dtype) for each in together(**components)], axis=-1)
     array = numbers(value, name)
     if width and array.shape[-1:] != (width,):
@@ -39,6 +37,18 @@ def vector(value: Any, name: str, width: int | None = None) -> Array:
             f"{name} needs {width} components, as a tuple or on an array's last axis, not shape {array.shape}"
         )
     return array
+
+
+def _common_type(given: tuple[Any, ...], arrays: Iterable[Array]) -> DType:
+    """A Python number takes the type of the arrays beside it, unless it would wrap in that."""
+    dtype = np.result_type(
+        *(each if type(each) in (int, float) else own for each, own in zip(given, arrays, strict=True))
+    )
+    if dtype.kind in "iu" and dtype.itemsize < 8:
+        bounds = np.iinfo(dtype)
+        if any(type(each) is int and not bounds.min <= each <= bounds.max for each in given):
+            return np.dtype(np.int64)
+    return dtype
 
 
 def require_integers(array: Array, name: str, cure: str = "use .astype(int)") -> Array:
