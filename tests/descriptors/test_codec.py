@@ -196,3 +196,9 @@ def test_a_border_from_the_drivers_table_must_be_given():
         assert decode_sampler(words).border == (0, 0, 0, 0)
     red = decode_sampler(words, border=(1, 0, 0, 1))
     assert red.border == (1, 0, 0, 1) and encode(red) == words
+
+
+@pytest.mark.parametrize(("kind", "samples", "cause"), [("3D", 2, "not a 3D image"), ("2D", 3, "power of two")])
+def test_multisampling_that_no_descriptor_holds_is_refused(kind, samples, cause):
+    with pytest.raises(DescriptorError, match=cause):
+        encode(ImageState(kind, "R32_SFLOAT", 4, 4, samples=samples))

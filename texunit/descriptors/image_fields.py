@@ -143,6 +143,10 @@ def image_values(fields: Register, state: ImageState) -> tuple[Values, Values]:
     if state.base_address % (1 << ADDRESS_SHIFT):
         raise DescriptorError(f"an image's base address must be a multiple of 256, not {state.base_address:#x}")
     multisampled, no_height = state.samples > 1, fields.generation == "gfx9" and KINDS[state.kind].axes == 1
+    if state.samples.bit_count() > 1:
+        raise DescriptorError(f"samples must be a power of two, not {state.samples}")
+    if multisampled and state.kind not in _MSAA_TYPES:
+        raise DescriptorError(f"only 2D images and 2D arrays are multisampled, not a {KINDS[state.kind].meaning}")
     log_samples = state.samples.bit_length() - 1
     values |= {
         "BASE_ADDRESS": state.base_address >> ADDRESS_SHIFT,
