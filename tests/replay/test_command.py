@@ -39,6 +39,22 @@ def test_one_wrong_bit_is_a_miss(small, capsys):
     assert "point-000: tex3D: 1 differ; at x=" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("stored", "recorded", "status"), [(np.nan, np.nan, 0), (0.0, -0.0, 1)])
+@pytest.mark.parametrize("fetch", ["surf1Dread", "surf1Dwrite"])
+def test_floats_on_a_surface_are_compared_as_bits(tmp_path, fetch, stored, recorded, status):
+    format = {"bits": [32, 0, 0, 0], "kind": "float"}
+    row = {"id": "a", "group": "surface", "resource": "array", "width": 1, "height": 0, "depth": 0, "numLevels": 1}
+    row |= {"flags": {}, "format": format, "type": format, "fetch": fetch, "boundaryMode": "trap", "args": ["x"]}
+    arrays = {"level0": np.float32([[[[stored]]]]), "x": np.int32([0])}
+    if fetch.endswith("write"):
+        row["args"].append("data")
+        arrays |= {"data": np.float32([[stored]]), "written": np.float32([[[[recorded]]]])}
+    else:
+        arrays["out"] = np.float32([[recorded, 0, 0, 0]]).view(np.uint32)
+    recording.write(tmp_path, [recording.Case(row, arrays)], [], {"target": "sm_90"})
+    assert main(["replay", str(tmp_path)]) == status
+
+
 def test_another_ending_of_a_creation_is_a_miss(small, kept, capsys):
     accepted = recording.read_json(kept / recording.REFUSALS, list)[0]
     assert main(["replay", small[1]([accepted | {"error": "cudaErrorInvalidValue"}]), "-v"]) == 1

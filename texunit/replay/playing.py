@@ -44,13 +44,14 @@ class Player:
         call = getattr(hip, function.name)
         if not function.on_surface:
             texture = hip.create_texture_object(resource, view=row.get("view"), **vars(self), **row["desc"])
-            return call(texture, *values).view(np.uint32), arrays["out"]
+            return _bits(call(texture, *values)), arrays["out"]
         surface, type = hip.create_surface_object(resource, **vars(self)), Texel.of_channels(**row["type"])
         how = {"boundaryMode": row["boundaryMode"], "channels": type.channels}
         if function.operation == "store":
             call(arrays["data"], surface, *values, **how)
-            return resource.to_array().reshape(1, -1), arrays["written"].reshape(1, -1)
-        return call(surface, *values, dtype=type.dtype, **how), arrays["out"].view(type.dtype)[:, : type.channels]
+            return _bits(resource.to_array()).reshape(1, -1), _bits(arrays["written"]).reshape(1, -1)
+        ours = _bits(call(surface, *values, dtype=type.dtype, **how))
+        return ours, arrays["out"].view(ours.dtype)[:, : type.channels]
 
     def _resource(self, case: Case) -> Resource:
         levels = case.levels()
@@ -95,6 +96,11 @@ class Player:
             score.misses.append(
                 f"{resource} {asked}: the GPU gave {row['error'] or 'success'}, not {error or 'success'}"
             )
+
+
+def _bits(values: Array) -> Array:
+    """So that a NaN equals itself, and -0 differs from 0."""
+    return values.view(f"u{values.itemsize}")
 
 
 def _first_miss(case: Case, same: Array, ours: Array, theirs: Array) -> str:
