@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import texunit as tu
 from texunit import hip
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -67,6 +68,46 @@ def test_nvidia_stops_before_anything_is_written(x, name):
     with pytest.raises(hip.Error, match=rf"surf1Dwrite at \({x}\)") as fault:
         hip.surf1Dwrite(9, row, [0, x])
     assert (fault.value.name, array.to_array().tolist()) == (name, [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("x", "channels", "columns"), [(24, 1, [6]), (-8, 1, [-2]), (400, 2, [100, 101]), (16, 4, [4, 5, 6, 7])]
+)
+def test_an_access_outside_is_explained_at_the_texels_that_it_names(x, channels, columns):
+    _, outside = surface(np.ones((2, 6), np.float32), target="sm_90")
+    explanation = tu.explain(hip.surf2Dread, outside, x, 1, "zero", channels=channels)
+    assert [tuple(tap.index) for tap in explanation.taps] == [(column, 1) for column in columns]
+    assert explanation.result.tolist() == [0] * channels
+
+
+def test_an_access_that_reaches_past_the_rows_end_is_wholly_outside(backend):
+    array, narrow = surface(np.ones((2, 6), np.float32), target="sm_90")
+    assert hip.surf2Dread(narrow, [0, 16, -16], 1, "zero", channels=4).sum(axis=1).tolist() == [4, 0, 0]
+    hip.surf2Dwrite((9, 9, 9, 9), narrow, 16, [0, 1], "zero")
+    assert (array.to_array() == 1).all()
+
+
+def test_plain_numbers_in_a_tuple_take_the_other_components_type():
+    array, packed = surface(np.zeros(4, np.uint32), "1D", target="sm_90")
+    hip.surf1Dwrite((np.uint8([1, 2]), 0, 0, 255), packed, [0, 4])
+    assert array.to_array().tolist() == [0xFF000001, 0xFF000002, 0, 0]
+
+
+def test_a_tuple_of_one_is_its_component():
+    array, rows = surface(np.zeros((2, 3), np.float32), target="sm_90")
+    hip.surf2Dwrite(([5, 6, 7],), rows, ([0, 4, 8],), [[0], [1]])
+    assert array.to_array().tolist() == [[5, 6, 7]] * 2
+    with pytest.raises(hip.Error, match=r"at \(12, 0\)"):
+        hip.surf2Dread(rows, ([0, 12],), 0)
+
+
+@pytest.mark.parametrize(
+    ("data", "channels", "message"),
+    [((), None, "not 0"), ((1, 2, 3), None, "not 3"), ((1, 2), 1, "1 channels"), ((1, 2), 4, "4 channels")],
+)
+def test_a_tuple_of_the_wrong_length_is_refused(data, channels, message):
+    with pytest.raises(tu.TexunitError, match=message):
+        hip.surf1Dwrite(data, surface(np.zeros(4, np.float32), "1D", target="sm_90")[1], 0, channels=channels)
 
 
 def test_only_an_array_can_be_a_surface():

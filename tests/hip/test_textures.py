@@ -43,7 +43,9 @@ def test_the_read_mode_chooses_integers_or_fractions():
     assert hip.tex2D(texture(texels, readMode="normalizedFloat"), [0, 1], 0)[:, 0].tolist() == [-1, 1]
 
 
-@pytest.mark.parametrize("mode", ["Border", "hipAddressModeBorder", "cudaAddressModeBorder", 3, ["border"] * 2])
+@pytest.mark.parametrize(
+    "mode", ["Border", "hipAddressModeBorder", "cudaAddressModeBorder", 3, np.array(3), ["border"] * 2]
+)
 def test_a_mode_can_be_spelled_as_in_c(mode):
     assert hip.tex2D(texture(GRID + 1, addressMode=mode), -1, -1)[0] == 0
 
@@ -93,7 +95,13 @@ def test_an_object_survives_pickling():
         (lambda: hip.tex1Dfetch(texture(GRID[0], "1D"), 0), "Use tex1D."),
         (lambda: hip.tex2DLod(texture(GRID[None], "2Da"), 0, 0, 0), "Use tex2DLayeredLod"),
         (lambda: hip.tex2D(hip.create_surface_object(hip.array(GRID)), 0, 0), "Use surf2Dread"),
-        (lambda: hip.surf2Dread(texture(), 0, 0), "make a surface object"),
+        (lambda: hip.surf2Dread(texture(), 0, 0), "Use tex2D, or make a surface object from the same array"),
+        (lambda: hip.surf1Dread(hip.create_texture_object(hip.linear([1])), 0), "tex1Dfetch, or .* from a hip.array"),
+        (lambda: hip.tex1Dfetch(texture(), 0), r"hangs .* Use tex2D\.$"),
+        (
+            lambda: hip.tex1Dfetch(texture(target="sm_90"), 0),
+            r"\(2D\)\. On a GPU, the result is undefined\. Use tex2D\.$",
+        ),
         (lambda: hip.tex2D(hip.array(GRID), 0, 0), "create_texture_object"),
         (lambda: hip.surf2Dwrite(hip.create_surface_object(hip.array(GRID)), 1.0, 0, 0), "value first"),
     ],
@@ -128,7 +136,7 @@ def test_hip_refuses_with_its_name_and_a_reason(resource, settings, name, reason
 
 def test_hip_accepts_a_linear_filter_on_integers_but_the_fetch_is_undefined():
     accepted = texture(GRID.astype(np.uint8), filterMode="linear")
-    with pytest.raises(tu.FormatError, match="undefined"):
+    with pytest.raises(tu.FormatError, match=r'undefined\. Use readMode="normalizedFloat", or "point" for filterMode'):
         hip.tex2D(accepted, 0, 0)
 
 
@@ -141,12 +149,25 @@ def test_a_repeating_mode_without_normalised_coordinates_warns_and_clamps(target
     assert hip.tex2D(ignored, [-2.5, 5.5], 0.5)[:, 0].tolist() == [0, 3]
 
 
+def test_the_warning_names_the_axis_that_a_short_list_leaves_wrapping():
+    with pytest.warns(hip.TextureWarning, match=r"addressMode\[1\] is wrap"):
+        texture(addressMode=["clamp"])
+
+
+@pytest.mark.parametrize("one", [np.float16(1), np.array(1.0), np.uint8(1), np.True_])
+def test_a_field_may_be_any_numpy_number(one):
+    levels = hip.mipmapped_array([GRID, [[20, 21]]])
+    clamped = hip.create_texture_object(levels, target="sm_90", normalizedCoords=one, maxMipmapLevelClamp=one)
+    assert hip.tex2DLod(clamped, 0.75, 0.5, 1)[0] == 21
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: texture(filtermod="linear"), "the nearest are filterMode"),
         (lambda: texture(filterMode="bilinear"), "use one of point, linear"),
-        (lambda: texture(borderColor=1), "four numbers"),
+        (lambda: texture(borderColor=1), "borderColor must be four numbers"),
+        (lambda: hip.linear(np.zeros((6, 8))), r"hip.linear takes an array \[W\].* reshape it"),
         (lambda: texture(mipmapLevelBias="1"), "must be a number"),
         (lambda: texture(rocm="5"), "use one of 6.2, 7"),
         (lambda: texture(rocm="7", target="sm_90"), "for AMD targets"),
@@ -154,7 +175,7 @@ def test_a_repeating_mode_without_normalised_coordinates_warns_and_clamps(target
         (lambda: hip.create_texture_object(GRID), "use hip.array"),
         (lambda: hip.array(GRID, "3D"), "check the kind"),
         (lambda: hip.array(np.array([[2**40]])), "fit int32"),
-        (lambda: hip.mipmapped_array([GRID, GRID]), "level 1 must have shape"),
+        (lambda: hip.mipmapped_array([GRID, GRID]), r"level 1 must have shape \(1, 2\), not"),
         (lambda: hip.tex1Dfetch(hip.create_texture_object(hip.linear([1])), 0.5), "must be integers"),
         (lambda: hip.tex2Dgather(texture(target="sm_90"), 0, 0, 4), "comp must be"),
     ],

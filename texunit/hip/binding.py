@@ -94,7 +94,7 @@ def _format(request: Request) -> str:
 
 def _state(request: Request) -> ImageState:
     resource, faces = request.resource, request.kind.faces
-    view = request.view or View(lastMipmapLevel=resource.stored_levels - 1, lastLayer=resource.slices // faces - 1)
+    view = request.view or View().widened(resource)
     first_slice = min(view.firstLayer * request.slices_per_layer, resource.slices - faces)  # past the end is undefined
     first_level, last_level = (
         min(n, resource.stored_levels - 1) for n in (view.firstMipmapLevel, view.lastMipmapLevel)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import accumulate
@@ -197,21 +197,26 @@ class TextureDesc:
 
 def _texture_field(name: str, value: Any) -> Any:
     zero = getattr(TextureDesc, name)
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
     if name == "addressMode":
-        listed = isinstance(value, Iterable) and not isinstance(value, str)
+        listed = np.iterable(value) and not isinstance(value, str)
         modes = tuple(enumerated(name, mode, ADDRESS_MODES) for mode in (value if listed else [value] * 3))
         if not 1 <= len(modes) <= 3:
             raise ArgumentError(f"addressMode takes one mode, or one for each of up to three axes, not {len(modes)}")
         return modes + zero[len(modes) :]
     if name == "borderColor":
-        return Sampler(border=value).border
+        try:
+            return Sampler(border=value).border
+        except ArgumentError:
+            raise ArgumentError(f"borderColor must be four numbers, (r, g, b, a), not {value!r}") from None
     if isinstance(zero, str):
         return enumerated(name, value, READ_MODES if name == "readMode" else FILTER_MODES)
     if isinstance(zero, float):
-        if not isinstance(value, int | float | np.integer | np.floating):
+        if not isinstance(value, int | float):
             raise ArgumentError(f"{name} must be a number, not {value!r}")
         return float(max(-1e30, min(value, 1e30))) if value == value else 0.0
-    return type(zero)(whole_number(name, int(value) if isinstance(value, np.bool_) else value, -(2**31), 2**32 - 1))
+    return type(zero)(whole_number(name, value, -(2**31), 2**32 - 1))
 
 
 @dataclass(frozen=True)
@@ -226,6 +231,11 @@ class View:
     lastMipmapLevel: int = 0
     firstLayer: int = 0
     lastLayer: int = 0
+
+    def widened(self, resource: ResourceDesc) -> View:
+        """To every level and layer."""
+        level, layer = resource.stored_levels - 1, resource.slices // KINDS[resource.kind].faces - 1
+        return replace(self, firstMipmapLevel=0, lastMipmapLevel=level, firstLayer=0, lastLayer=layer)
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> View:

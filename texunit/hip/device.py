@@ -12,6 +12,7 @@ from texunit.formats.kinds import KINDS, Kind
 from texunit.hip import rocm, surfaces
 from texunit.hip.binding import Binding
 from texunit.hip.descriptions import Texel
+from texunit.hip.request import Request
 from texunit.lanes.maths import within
 from texunit.lanes.memory import WORD
 from texunit.lanes.program import Traced
@@ -79,18 +80,27 @@ class Rival(NamedTuple):
     instruction: Instruction
 
 
+def fitting_function(name: str, request: Request) -> str:
+    """Of the functions that take this object, the one of `name`'s form, or else the plain one."""
+    fitting = [each for each in FUNCTIONS.values() if (each.kind, each.on_surface) == (request.kind, request.surface)]
+    return max(fitting, key=lambda each: (each.form == FUNCTIONS[name].form, not each.form)).name
+
+
 def check_kind(name: str, binding: Binding) -> None:
-    function, kind, surface = FUNCTIONS[name], binding.request.kind, binding.request.surface
+    function, request = FUNCTIONS[name], binding.request
+    kind, surface = request.kind, request.surface
     if function.kind == kind and function.on_surface == surface:
         return
-    fitting = [each for each in FUNCTIONS.values() if each.kind == kind and each.on_surface == surface]
-    cure = f"Use {max(fitting, key=lambda each: each.form == function.form).name}."
-    if function.on_surface == surface:
-        raise kinds.wrong_kind(name, function.kind, kind.name, cure)
-    wanted, given = ("texture", "surface") if surface else ("surface", "texture")
+    cure = f"Use {fitting_function(name, request)}"
+    if function.on_surface != surface:
+        wanted, given = ("texture object", "surface object") if surface else ("surface object", "texture object")
+        cure += f", or make a {wanted} from {'the same array' if request.resource.type == 'array' else 'a hip.array'}"
+    elif request.target.vendor == "NVIDIA":  # the misreads and hangs that are known are AMD's
+        wanted, given = (f"{each.meaning} ({each.name})" for each in (function.kind, kind))
+    else:
+        raise kinds.wrong_kind(name, function.kind, kind.name, f"{cure}.")
     raise DescriptorKindError(
-        f"{name} takes a {wanted} object, but was given a {given} object. On a GPU, the result is undefined. "
-        f"{cure[:-1]}, or make a {wanted} object from the same array."
+        f"{name} takes a {wanted}, but was given a {given}. On a GPU, the result is undefined. {cure}."
     )
 
 

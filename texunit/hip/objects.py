@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from texunit.calls.fetch import Fetch, launcher
-from texunit.errors import DescriptorKindError
+from texunit.errors import DescriptorKindError, FormatError
 from texunit.hip import device
 from texunit.hip.binding import Binding, bind_surface, bind_texture
 from texunit.hip.descriptions import TextureDesc, View
@@ -68,9 +68,9 @@ def create_texture_object(
     for row in binding.refused_by_rocm:
         _warn(row.message("create_texture_object"), "rocm-differs", 3)
     if binding.request.ignored_axes and "addressmode" in map(str.lower, desc):  # left out, it is wrap too
-        mode = binding.request.desc.addressMode[binding.request.ignored_axes[0]]
-        text = f"the address mode {mode} needs normalizedCoords=1; without that it is ignored, and the GPU clamps"
-        _warn(f"create_texture_object: {text}", "wrap-unnormalized", 3)
+        axis = binding.request.ignored_axes[0]
+        cause = f"addressMode[{axis}] is {binding.request.desc.addressMode[axis]}, which needs normalizedCoords=1"
+        _warn(f"create_texture_object: {cause}; without that it is ignored, and the GPU clamps", "wrap-unnormalized", 3)
     return TextureObject(binding, memory)
 
 
@@ -110,12 +110,25 @@ def fetch(name: str, given: Object, values: Sequence[Any], out: Any) -> Array:
 def call(name: str, given: Object, values: Sequence[Any], out: Any = None, access: device.Access | None = None) -> Any:
     known = given._calls.get((name, access)) if isinstance(given, Object) else None
     if known is None:
-        binding = binding_of(name, given)
-        known = _Call(device.instruction_for(name, binding, access), device.rivals(name, binding, access))
-        given._calls[name, access] = known
+        known = given._calls[name, access] = _prepared(name, given, access)
     if known.rivals and not launcher.get():  # an explanation is of the call itself
         _warn_of_rivals(name, given, known, values)
     return run(known.instruction, given, values, out)
+
+
+def _prepared(name: str, given: Object, access: device.Access | None) -> _Call:
+    binding = binding_of(name, given)
+    instruction = device.instruction_for(name, binding, access)
+    try:
+        bound(instruction, given._image, binding.sampler)
+    except FormatError:  # its cure is for a Sampler, which no caller here has
+        request = binding.request
+        cure = 'readMode="normalizedFloat"' if request.texel.dtype.itemsize < 4 else "texels of floats"
+        raise FormatError(
+            f"{name} cannot filter {request.texel} linearly while it is read as integers: on a GPU the result is "
+            f'undefined. Use {cure}, or "point" for filterMode and mipmapFilterMode.'
+        ) from None
+    return _Call(instruction, device.rivals(name, binding, access))
 
 
 def _warn_of_rivals(name: str, given: Object, known: _Call, values: Sequence[Any]) -> None:

@@ -94,9 +94,12 @@ def _filled(type: ResourceType, levels: Sequence[Any], kind: Kind, gather: bool 
     first = numbers(levels[0], "the texels")
     channels = first.shape[-1] if first.ndim == kind.array_axes + 1 else 1
     if first.ndim - kind.array_axes not in (0, 1) or not 1 <= channels <= 4:
+        taker, cure = f"a {kind.meaning}", "check the kind"
+        if type in ("linear", "pitch2D"):
+            taker, cure = f"hip.{type}", "reshape it, or use hip.array with a kind"
         raise ArgumentError(
-            f"a {kind.meaning} takes an array [{kind.array_shape}], with an optional last axis of 1 to 4 channels, "
-            f"not one of shape {first.shape}: check the kind"
+            f"{taker} takes an array [{kind.array_shape}], with an optional last axis of 1 to 4 channels, "
+            f"not one of shape {first.shape}: {cure}"
         )
     texel, outer = Texel(_channel_type(first, levels[0]), channels), kind.array_axes - kind.axes
     depth, height, width = (1, 1, *first.shape[outer : kind.array_axes])[-3:]
@@ -112,7 +115,10 @@ def _filled(type: ResourceType, levels: Sequence[Any], kind: Kind, gather: bool 
     for level, given in enumerate(levels[: desc.stored_levels]):
         texels, shape = numbers(given, f"level {level}") if level else first, _shape(desc, level)
         if texels.shape not in ((*shape, channels), shape if channels == 1 else None):
-            raise ArgumentError(f"level {level} must have shape {(*shape, channels)}, not {texels.shape}")
+            wanted = shape + first.shape[kind.array_axes :]
+            raise ArgumentError(
+                f"level {level} must have shape {wanted}, not {texels.shape}: sides halve, rounding down"
+            )
         place = texels_of(resource, level)
         place[...] = converted(texels, texel.dtype, f"level {level}").reshape(place.shape)
     return resource

@@ -33,14 +33,6 @@ def _with_desc(request: Request, **changes: object) -> Request:
     return replace(request, desc=replace(request.desc, **changes))  # type: ignore[arg-type]
 
 
-def _whole_view(request: Request) -> Request:
-    if request.view is None:
-        return request
-    resource = request.resource
-    last = {"lastMipmapLevel": resource.stored_levels - 1, "lastLayer": resource.slices // request.kind.faces - 1}
-    return replace(request, view=replace(request.view, firstMipmapLevel=0, firstLayer=0, **last))  # type: ignore[arg-type]
-
-
 DIFFERENCES = (
     Difference(
         "cubes",
@@ -111,7 +103,7 @@ DIFFERENCES = (
         "view-ranges",
         "reads the view's levels and layers",
         "only a view's format is used",
-        rewrites=_whole_view,
+        rewrites=lambda r: replace(r, view=r.view and r.view.widened(r.resource)),
     ),
     Difference(
         "gather-channel",

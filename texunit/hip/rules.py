@@ -205,21 +205,19 @@ _SURFACE = (
 def check_allocation(request: Request) -> None:
     """Raises `Error` where the array could not be allocated, or the memory cannot be a texture."""
     _apply(_ALLOCATION if request.resource.is_array else _MEMORY, request)
-    for row in rocm.shipped_in(request.rocm):
-        if row.refuses and row.refuses(Request(request.resource, request.target)):
-            raise _shipped_refusal(row, request)
+    _apply_release(request.rocm, Request(request.resource, request.target))
 
 
 def check_object(request: Request) -> None:
     _apply(_SURFACE if request.surface else _TEXTURE, request)
-    for row in rocm.shipped_in(request.rocm):
+    _apply_release(request.rocm, request)
+
+
+def _apply_release(release: str | None, request: Request) -> None:
+    for row in rocm.shipped_in(release):
         if row.refuses and row.refuses(request):
-            raise _shipped_refusal(row, request)
-
-
-def _shipped_refusal(row: rocm.Difference, request: Request) -> Exception:
-    reason = f"in ROCm {request.rocm}, {row.shipped.partition(' (')[0]}: with no release named, texunit accepts this"
-    return refusal(request.target, row.error, reason)
+            reason = f"in ROCm {release}, {row.shipped.partition(' (')[0]}: with no release named, texunit accepts this"
+            raise refusal(request.target, row.error, reason)
 
 
 def _apply(rules: Iterable[Rule], request: Request) -> None:

@@ -33,17 +33,16 @@ def write(
     name: str, data: Any, surface: objects.Object, at: Sequence[Any], boundary: str, channels: int | None
 ) -> None:
     own = objects.binding_of(name, surface).request.texel
-    if isinstance(data, tuple):
-        data, channels = _stacked(name, data), len(data)
+    if by_component := isinstance(data, tuple):
+        data, channels = _stacked(name, data), len(data) if channels is None else channels
     values = numbers(data, f"{name}: data")
-    plain = values.dtype.itemsize > WORD or values.dtype.kind == "b"
-    element = own.dtype if plain else _element(name, values.dtype)
-    axes = max(numbers(each, f"{name}: a coordinate").ndim for each in at)
+    element = own.dtype if _is_plain(values) else _element(name, values.dtype)
+    axes = max(each.ndim for each in _coordinates(name, at))
     last = values.shape[-1] if values.ndim else None
     if channels is None:
         channels = last if last == _filling(own, element) or (values.ndim > axes and last in (1, 2, 4)) else 1
     access = _access(name, element, channels, boundary)
-    if channels == 1 and not (last == 1 and values.ndim > axes):
+    if channels == 1 and not by_component and not (last == 1 and values.ndim > axes):
         values = values[..., None]
     elif last != channels:
         raise ArgumentError(f"{name}: data needs a last axis of {channels} channels, not shape {values.shape}")
@@ -52,8 +51,26 @@ def write(
     objects.call(name, surface, (*at, words), access=access)
 
 
+def _is_plain(values: Array) -> bool:
+    """Whether they have no type that a `T` could have."""
+    return values.dtype.itemsize > WORD or values.dtype.kind == "b"
+
+
+def _coordinates(name: str, at: Sequence[Any]) -> list[Array]:
+    """As the fetch reads them: a tuple of one is its component."""
+    given = (each[0] if isinstance(each, tuple) and len(each) == 1 else each for each in at)
+    return [numbers(each, f"{name}: a coordinate") for each in given]
+
+
 def _stacked(name: str, components: tuple[Any, ...]) -> Array:
+    """Plain numbers take the type of the other components, as the 255 of make_uchar4(r, g, b, 255) does."""
+    if len(components) not in (1, 2, 4):
+        raise ArgumentError(
+            f"{name}: a tuple is the 1, 2 or 4 channels of data, not {len(components)}: pad it, or pass a list"
+        )
     arrays = [numbers(each, f"{name}: data") for each in components]
+    if typed := [each.dtype for each in arrays if not _is_plain(each)]:
+        arrays = [converted(each, np.result_type(*typed), f"{name}: data") for each in arrays]
     try:
         return np.stack(np.broadcast_arrays(*arrays), axis=-1)
     except ValueError:
@@ -91,7 +108,7 @@ def _stop_at_faults(name: str, surface: objects.Object, at: Sequence[Any], acces
     if not faults.any():
         return
     first = int(np.flatnonzero(faults)[0])
-    place = ", ".join(str(np.broadcast_to(np.asarray(each), faults.shape).flat[first]) for each in at)
+    place = ", ".join(str(np.broadcast_to(each, faults.shape).flat[first]) for each in _coordinates(name, at))
     if faults.flat[first] & surfaces.MISALIGNED:
         reason = f"x counts bytes, so it must be a multiple of {access.type.bytes}: multiply the index by that"
         raise refusal(request.target, "MisalignedAddress", f"{name} at ({place}): {reason}")

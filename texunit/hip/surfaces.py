@@ -5,7 +5,7 @@ from typing import NamedTuple
 from texunit.formats import channels
 from texunit.formats.offsets import TEXELS
 from texunit.hip.descriptions import Texel
-from texunit.lanes.maths import clamp, within
+from texunit.lanes.maths import clamp
 from texunit.lanes.memory import WORD, gather, scatter
 from texunit.lanes.program import Traced
 from texunit.lanes.values import I32, U32, U64, Value, constant, minimum, select
@@ -39,8 +39,7 @@ def _texels(manner: Manner, key: Key, arguments: Arguments) -> tuple[Value, list
         last = (given("layers") * kind.faces - 1).view(U32)
         rest += [minimum(index.view(U32), last).view(I32) for index in slices]  # a negative layer is the last
     x &= -size
-    whole_row = within(x + (size - 1), given("width") * element)
-    first = select(whole_row, x >> element.bit_length() - 1, -size)
+    first = x >> element.bit_length() - 1
     face: Arguments = {"face": [rest.pop()]} if kind.cube else {}  # of a layered cube: 6 × layer + face
     rest += [constant(0, I32)] * (kind.cube and kind.layered)
     return x, [{"coord": [first + step, *rest], **face} for step in range(max(1, size // element))]
@@ -52,16 +51,17 @@ def _locate(
     """The first texel's coordinates, the byte offset, whether it is inside, and the faults."""
     x, texels = _texels(manner, key, arguments)
     found = access.locate(key, texels[0])
+    inside = access.locate(key, texels[-1]).inside  # x is a multiple of the size, so the first texel is inside too
     offset = found.level.offset(found.place)
-    offset += (x & key.format.bytes - 1).to(offset.dtype)
+    offset = select(inside, offset + (x & key.format.bytes - 1).to(offset.dtype), 0)
     misaligned = arguments["x"][0] & manner.type.bytes - 1 != 0
-    faults = select(found.inside, 0, OUT_OF_RANGE) | select(misaligned, MISALIGNED, 0)
+    faults = select(inside, 0, OUT_OF_RANGE) | select(misaligned, MISALIGNED, 0)
     size = key.format.bytes if manner.converts else manner.type.bytes
-    observer.note("surface", offset=offset.to(U64), size=size, out_of_range=~found.inside, misaligned=misaligned)
+    observer.note("surface", offset=offset.to(U64), size=size, out_of_range=~inside, misaligned=misaligned)
     if observer.watching and not manner.converts:
         for each in texels:
             access.load_element(key, each, observer)
-    return texels[0], offset, found.inside, faults
+    return texels[0], offset, inside, faults
 
 
 def read(manner: Manner, key: Key, arguments: Arguments, observer: Observer) -> Traced:
