@@ -177,3 +177,10 @@ def test_the_warning_about_a_pixels_last_axis_names_the_callers_line(borrowed):
     with pytest.warns(UserWarning, match="its last axis is taken as channels") as caught:
         ockl.image_store_1D(image, np.arange(4), np.ones(4))
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("spare", [0, 1, 3])
+def test_the_last_texel_of_memory_is_read_whatever_follows_it(backend, spare):
+    owned = tu.Image.from_array(np.arange(128, dtype=np.float32).reshape(2, 64))  # its rows have no padding
+    image = tu.Image.from_descriptor(owned.words, owned.memory.tobytes() + b"\xff" * spare)
+    assert ockl.image_sample_2D(image, SAMPLER, ([63, 63.5, 99], 1.5))[:, 0].tolist() == [126.5, 127, 127]

@@ -8,7 +8,7 @@ from texunit.formats.blocks import BlockFormat
 from texunit.formats.offsets import TEXELS, Offsets
 from texunit.lanes.maths import any_of
 from texunit.lanes.memory import WORD, gather, last_offset
-from texunit.lanes.values import BOOL, F64, I32, U64, Value, constant, maximum, minimum, rarely
+from texunit.lanes.values import BOOL, F64, I32, U64, Value, constant, maximum, minimum, rarely, select
 from texunit.samplers.key import EXTENTS, Key, given
 from texunit.samplers.observer import Observer
 
@@ -56,10 +56,20 @@ class Level:
         """
         size = self.key.format.bytes
         offsets = [self.offset(place) for place in places[::2]]
-        together = [word for offset in offsets for word in _halved(gather(TEXELS, offset, 2 * size), size)]
+        pairs = [_halved(gather(TEXELS, offset, 2 * size, size), size) for offset in offsets]
+        together = [word for pair in pairs for word in pair]
+        # A pair that would run past the end of memory is read one texel early.
+        early = [minimum(each, last_offset(TEXELS, 2 * size, each.dtype, size)) != each for each in offsets]
         apart = (places[1][0] != places[0][0] + 1) & may_part
-        at_the_end = any_of(minimum(each, last_offset(TEXELS, 2 * size, each.dtype)) != each for each in offsets)
-        words = rarely(apart | at_the_end, [word for place in places for word in self.words(place)], together)
+        if apart.op == "constant":
+            mended = [
+                select(moved, second, word)
+                for pair, moved in zip(pairs, early, strict=True)
+                for word, second in zip(pair, pair[len(pair) // 2 :] * 2, strict=True)
+            ]
+        else:
+            mended = [word for place in places for word in self.words(place)]
+        words = rarely(apart | any_of(early), mended, together)
         count = len(words) // len(places)
         return [words[start : start + count] for start in range(0, len(words), count)]
 
