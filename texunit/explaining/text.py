@@ -68,7 +68,7 @@ def _steps(explanation: Explanation, recording: Recording) -> Iterator[Row]:
         yield "lod", f"{explanation.lod:.8g}" + f", {chosen}: {shares}" * (not key.gathers)
     if surface := recording.stage("surface"):
         place = "out of range" if surface["out_of_range"] else f"at offset {surface['offset']}"
-        yield "access", f"{surface['size']} bytes {place}"
+        yield "access", f"{surface['size']} byte{'s' * (surface['size'] != 1)} {place}"
 
 
 def _footprints(footprints: Sequence[Footprint], key: Key) -> Iterator[Row]:
