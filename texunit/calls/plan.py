@@ -46,9 +46,7 @@ def _with_sampler(key: Key, state: ImageState, sampler: Sampler) -> Key:
     mipmapped = state.mipmapped or state.resource_levels > 1
     has_lod = instruction.takes("lod") or instruction.takes("ddx")
     raised = sampler.lod_bias > 0 or sampler.min_lod > 0 or state.min_lod > state.base_level
-    stretches = instruction.takes("ddx") and kind.axes < 3
-    heeded = stretches or (TARGETS[state.target].vendor == "NVIDIA" and not key.gathers)  # there, by every sample
-    anisotropic = heeded and sampler.max_anisotropy > 1
+    anisotropic = sampler.max_anisotropy > 1 and arithmetic.heeds_anisotropy(key)
     mip_filter = "point" if key.gathers and sampler.mip_filter == "linear" else sampler.mip_filter
     seamless = kind.cube and sampler.seamless
     key = replace(

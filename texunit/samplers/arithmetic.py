@@ -50,6 +50,10 @@ class Arithmetic(ABC):
         repeating = {} if key.normalized else {"wrap": "clamp", "mirror": "mirror_once"}
         return replace(key, address=tuple(repeating.get(mode, mode) for mode in key.address))
 
+    def heeds_anisotropy(self, key: Key) -> bool:
+        """Whether a sampler's max_anisotropy can change this instruction's result."""
+        return key.instruction.takes("ddx") and key.kind.axes < 3
+
     def filtered_axes(self, key: Key) -> int:
         return key.kind.axes
 

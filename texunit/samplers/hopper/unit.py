@@ -58,6 +58,10 @@ class Hopper(Arithmetic):
             leaves_base=key.leaves_base and (key.instruction.takes("lod") or not key.gathers),
         )
 
+    def heeds_anisotropy(self, key: Key) -> bool:
+        """Even without gradients, it changes how levels are blended."""
+        return not key.gathers
+
     def filtered_axes(self, key: Key) -> int:
         """A 1D texture is one row, sampled at y = 0: a border mode for y takes half the weight."""
         return 2 if key.kind.name == "1D" and key.address[1] == "border" else key.kind.axes
@@ -174,21 +178,19 @@ class Hopper(Arithmetic):
 
 def _snapped(key: Key, level: Level, axis: int, coordinate: Value) -> tuple[Value, Value]:
     """The coordinate as a whole number of steps, and a step in texels; both F64."""
-    bits, scale = constant(_COORDINATE_BITS, I32), constant(1, F64)
+    bits = constant(_COORDINATE_BITS, I32)
     if key.normalized:
-        longest, scale = maximum(*level.extents[:2]), level.extents[axis].to(F64)
+        longest = maximum(*level.extents[:2])
         if key.kind.axes == 3:
             bits += any_of([level.extents[2] > 2300, (longest > 8192) & (axis < 2)]).to(I32)
             bits += (level.extents[2] > 16384).to(I32)
         else:
-            bits += (longest > 8192).to(I32) + (longest > (16384 if key.mipmapped or key.kind.layered else 65536)).to(
-                I32
-            )
+            second_threshold = 16384 if key.mipmapped or key.kind.layered else 65536
+            bits += (longest > 8192).to(I32) + (longest > second_threshold).to(I32)
     steps = power_of_two(bits, F32)
     # Adding the largest subnormal flushes a negative one to step 0, and moves nothing else.
-    return floor(multiply_add(coordinate, steps, steps * (2.0**-126 - 2.0**-149))).to(F64), scale * power_of_two(
-        -bits, F64
-    )
+    snapped = floor(multiply_add(coordinate, steps, steps * (2.0**-126 - 2.0**-149)))
+    return snapped.to(F64), level.scale(axis) * power_of_two(-bits, F64)
 
 
 def _part(fraction: Value, whole: Value) -> Value:
