@@ -36,6 +36,7 @@ def test_the_callee_is_found_and_lines_are_kept(statement, callee):
         r"""f("\"k<<<1, 1>>>()", '"', 1'0, "k<<<1, 1>>>()");""",
         'f(R"x(")" k<<<1, 1>>>()\n__shared__)x");',
         "if (texture < 3 && b > c) f(s.texture < n, m > 2);",
+        "if (texture < count(a)) b = texture < c || d > e;",
         "template <class T> struct texture {}; texture<int> mine;",
         'asm("nop"); int f() __asm__("name.v2");',
     ],
@@ -48,6 +49,7 @@ def test_what_only_looks_like_the_kernel_language_is_left_alone(text):
     ("text", "is_private"),
     [
         ("texture<unsigned char, 2> a, b;", True),
+        ("texture<Vector<float, (1 > 0)>::Type, (2)> a[2];", True),
         ("static texture<float> a;", False),
         ("extern texture<float> a; texture<float> a;", False),
         ("void bind(texture<float, 2>& a);", False),
@@ -56,6 +58,10 @@ def test_what_only_looks_like_the_kernel_language_is_left_alone(text):
 def test_a_texture_reference_is_its_files_own_unless_it_is_declared_extern(text, is_private):
     own = "static __attribute__((unused)) " * is_private
     assert rewrite(MARKER + text) == MARKER + text.replace("texture", own + "::texunit::Texture")
+
+
+def test_a_plain_class_named_texture_hides_no_reference():
+    assert "::texunit::Texture<float>" in rewrite(MARKER + "namespace gl { struct texture; } texture<float> a;")
 
 
 @pytest.mark.parametrize("text", ["k<<<1, 1>>(); }", "k<<<1, 1", "<<<1, 1>>>();", "x) <<<1, 1>>>();"])

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from texunit.cli.cc import OPTIONS, build_status
-from texunit.compiled.arguments import parse
+from texunit.compiled.arguments import InputError, parse
 from texunit.errors import ArgumentError
 
 _HELP = f"""\
@@ -22,7 +22,10 @@ def main(argv: list[str]) -> int:
     if {"-h", "--help"} & set(argv[:split]):
         print(_HELP)
         return 0
-    job = parse(argv[:split])
+    try:
+        job = parse(argv[:split])
+    except InputError as error:
+        raise ArgumentError(f"{error}. The program's own arguments go after --") from error
     if job.last_step != "link" or "-shared" in job.flags:
         raise ArgumentError("-c, -E and -shared make nothing that can be run: use texunit cc")
     with tempfile.TemporaryDirectory(prefix="texunit-") as scratch:

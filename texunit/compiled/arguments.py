@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import sys
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +11,7 @@ from pathlib import Path
 from texunit.compiled.settings import ROCM_RELEASES, Settings
 from texunit.errors import ArgumentError
 from texunit.names import choose
-from texunit.targets import TARGETS, target_named
+from texunit.targets import DEFAULT_TARGET, TARGETS, target_named
 
 # "c++" is told apart later, by the headers that it includes: hipcc takes a .cpp file as HIP, and nvcc as host code.
 LANGUAGES = {".cu": "cuda", ".hip": "hip", ".c": "c"} | dict.fromkeys((".cpp", ".cc", ".cxx", ".c++"), "c++")
@@ -41,6 +43,10 @@ _SYNONYMS = {
     "--generate-code": "-gencode",
     "--relocatable-device-code": "-rdc",
     "--amdgpu-target": "--offload-arch",
+    "--cuda-gpu-arch": "--offload-arch",
+    "--disable-warnings": "-w",
+    "--Werror": "-Werror",
+    "-optf": "--options-file",
 }
 _JOINABLE = ("-isystem", "-iquote", "-MF", "-MT", "-MQ", "-I", "-D", "-U", "-L", "-l", "-x", "-o")
 _FOR_PREPROCESSOR = {"-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-MF", "-MT", "-MQ"}
@@ -51,7 +57,17 @@ _DROPPED_WITH_VALUE = re.compile(
 _WITH_VALUE = {
     *_FOR_PREPROCESSOR,
     *("-o", "-x", "-L", "-l", "-std", "-arch", "-gencode", "-rdc", "-ccbin", "-Xcompiler", "-Xlinker"),
-    *("--offload-arch", "--target", "--rocm", "--check", "--explain", "--block", "--thread", "--dump"),
+    *(
+        "--options-file",
+        "--offload-arch",
+        "--target",
+        "--rocm",
+        "--check",
+        "--explain",
+        "--block",
+        "--thread",
+        "--dump",
+    ),
 }
 _DROPPED = re.compile(
     # These would change the arithmetic that computes a fetch's arguments.
@@ -62,10 +78,26 @@ _DROPPED = re.compile(
     r"|--?(forward-unknown-to-host-.*|allow-unsupported-compiler|Wno-deprecated-gpu-targets|extra-device-.*)"
     r"|(?!-fgpu-rdc)-f(no-)?(gpu|hip|cuda)-.*|--(hip|offload|gpu)-.*"
     r"|-m(no-)?(unsafe-fp-atomics|wavefrontsize64|cumode|xnack)"
-    r"|-mcode-object-version=.*|-Rpass.*|-Xarch_host"
+    r"|-mcode-object-version=.*|-Rpass.*|-Xarch_host|-ferror-limit=.*|--?link"
 )
+# nvcc gives these a value, where the host's compiler takes them alone.
+_OPTIONAL_VALUES = {
+    "-O": re.compile(r"\d"),
+    "-Werror": re.compile(r"(all-warnings|reorder|deprecated-declarations|(cross|default|missing|ext)-[a-z-]+),?.*"),
+}
+_REFUSED = {
+    r"--?(ptx|cubin|fatbin|genco|cuda-device-only|offload-device-only)": "texunit makes no code for a GPU: use -c",
+    r"--?lib": "texunit makes no archive: compile with -c, then use ar",
+    r"-odir|--output-directory": "texunit takes no output folder: give -o a path",
+    r"--?run": "use texunit run",
+}
+_MOST_OPTION_FILES = 100  # one may name itself
 _VENDOR_LIBRARIES = {"cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64", "hip_hcc"}
 _OLD_STANDARD = re.compile(r"(c|gnu)\+\+(98|03|0x|11|1y|14)")
+
+
+class InputError(ArgumentError):
+    """An argument that is no option is no source, object or library either."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +148,8 @@ def parse(arguments: Sequence[str]) -> Job:
     known = [TARGETS[name] for name in job.architectures if name in TARGETS]
     if known and not job.settings.target:
         job.settings.target = max(known, key=lambda target: target.has_images)
+    if not job.settings.target and (unknown := [name for name in job.architectures if name.startswith("gfx")]):
+        print(f"texunit: note: {unknown[0]} is unknown, so {DEFAULT_TARGET} stands in: see --target", file=sys.stderr)
     if not any(flag.startswith("-O") for flag in job.flags):
         job.flags.append("-O0" if any(re.fullmatch(r"-g(gdb)?[23]?", flag) for flag in job.flags) else "-O2")
     return job
@@ -123,29 +157,41 @@ def parse(arguments: Sequence[str]) -> Job:
 
 def _input(path: str, language: str | None) -> Source | str:
     if not Path(path).is_file():
-        raise ArgumentError(f"{path}: no such file")
+        raise InputError(f"{path}: no such file")
     if re.search(r"\.(o|obj|a|so(\.\d+)*)$", path):
         return path
     language = language or LANGUAGES.get(Path(path).suffix.lower())
     if language is None:
-        raise ArgumentError(f"cannot tell the language of {path}: put -x hip or -x cu before it")
+        raise InputError(f"cannot tell the language of {path}: put -x hip or -x cu before it")
     return Source(path, language)
 
 
 def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Yield (name, value) however the two were joined. A file has no name, and a switch no value."""
-    remaining = iter(arguments)
-    for argument in remaining:
+    remaining, files_read = deque(arguments), 0
+    while remaining:
+        argument = re.sub("^@", "--options-file=", remaining.popleft())
         name, equals, value = argument.partition("=")
         name = _SYNONYMS.get(name, name)
+        optional = _OPTIONAL_VALUES.get(name)
+        if optional and not equals and remaining and optional.fullmatch(remaining[0]):
+            value = remaining.popleft()
         if not argument.startswith("-"):
             yield "", argument
+        elif cure := next((cure for names, cure in _REFUSED.items() if re.fullmatch(names, name)), None):
+            raise ArgumentError(f"{name}: {cure}")
+        elif optional and name == "-Werror" and optional.fullmatch(value):  # of warnings that only nvcc has
+            continue
         elif name in _WITH_VALUE or _DROPPED_WITH_VALUE.fullmatch(name):
-            value = value if equals else next(remaining, "")
+            value = value if equals or not remaining else remaining.popleft()
             if not value:
                 raise ArgumentError(f"{argument} needs a value")
             if name == "-Xcompiler":
                 yield from _options(_host_flags(value))
+            elif name == "--options-file":
+                if (files_read := files_read + 1) > _MOST_OPTION_FILES:
+                    raise ArgumentError(f"{value}: more than {_MOST_OPTION_FILES} option files; does one name itself?")
+                remaining.extendleft(reversed(_options_in(value)))
             elif name in _WITH_VALUE:
                 yield name, value
         elif _DROPPED.fullmatch(argument):
@@ -154,6 +200,14 @@ def _options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
             yield prefix, argument.removeprefix(prefix)
         else:
             yield name + ("" if name == "-O" else equals) + value, ""
+
+
+def _options_in(path: str) -> list[str]:
+    """Build systems put long commands in a file."""
+    try:
+        return shlex.split(Path(path).read_text("utf-8-sig", "surrogateescape"))
+    except (OSError, ValueError) as error:
+        raise ArgumentError(f"cannot read options from {path}: {error}") from error
 
 
 def _host_flags(text: str) -> list[str]:

@@ -9,8 +9,7 @@ from texunit.compiled.refusals import CompileError, refuse_assembly
 _WANTED = re.compile(
     r"<<\s*<|__(?:shared|constant|device|forceinline)__|#\s*pragma\s+(?:no)?unroll|asm[\s_(]|texture\s*<"
 )
-_OWN_TEXTURE = re.compile(r"(?:struct|class|using)\s+texture\b")
-_TEMPLATE_ARGUMENTS = re.compile(r"< [\w:, ]+ > ")
+_OWN_TEXTURE = re.compile(r">\s*(?:#.*\s+)*(?:struct|class|using)\s+texture\b")  # a template of that name
 _UNROLL = re.compile(r"\s*#\s*pragma\s+(no)?unroll")
 _STATEMENT_KEYWORDS = {"if", "else", "for", "while", "do", "switch", "return", "constexpr"}
 _MEMORY_SPACES = ("__constant__", "__device__")
@@ -135,14 +134,27 @@ class _Rewriter:
 
     def texture(self, index: int) -> None:
         """Our headers leave the template's name free. A reference is its file's own, unless some file says extern."""
-        end = self.statement_end(index)
-        arguments = _TEMPLATE_ARGUMENTS.match(" ".join(self.words[index + 1 : end + 1]))
-        if not arguments or self.words[index - 1] in ("::", ".", "->"):
+        closing = self.arguments_end(index + 1)
+        if closing is None or self.words[index - 1] in ("::", ".", "->"):
             return
-        declarators = self.words[index + 1 + len(arguments[0].split()) : end]
-        is_definition = self.words[index - 1] in _STATEMENT_ENDS and declarators[1:2] in ([], [","])
+        is_definition = self.words[index - 1] in _STATEMENT_ENDS and self.words[closing + 2] in (";", ",", "[")
         is_private = is_definition and not self.shares_symbols
         self.replaced[index] = "static __attribute__((unused)) " * is_private + "::texunit::Texture"
+
+    def arguments_end(self, opening: int) -> int | None:
+        """The > of a template's arguments. None if there is no <, or if an operator shows it to be a comparison."""
+        angles = parentheses = 0
+        for at in range(opening, self.statement_end(opening)):
+            word = self.words[at]
+            if angles and (parentheses or word == "("):
+                parentheses += (word == "(") - (word == ")")
+                continue
+            angles += (word == "<") - (word == ">")
+            if angles <= 0:
+                return at if at > opening else None
+            if not re.fullmatch(r"\w+|::|[,<>]", word):
+                break
+        return None
 
     def declares_symbol(self, index: int) -> bool:
         """Is this the __constant__ or __device__ of a variable, and not of a function or a lambda?"""
