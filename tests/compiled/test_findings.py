@@ -73,7 +73,7 @@ def test_a_deadlock_is_reported_and_ends_the_program(mistakes, execute, at):
     assert first.startswith(f"{at('warp waits')}: error: deadlock") and first.endswith("[deadlock]")
     assert notes[1:] == [
         f"{at('warp waits')}: note: thread (32, 0, 0) and 30 more wait here",
-        f"{at('block waits')}: note: thread (35, 0, 0) and 0 more wait here",
+        f"{at('block waits')}: note: thread (35, 0, 0) waits here",
     ]
 
 
@@ -87,10 +87,19 @@ def test_a_crash_names_its_line_and_thread(mistakes, execute, at, how, ending):
     assert done.returncode == -ending
     assert f"{at(how)}: error: " in done.stderr
     assert "in kernel crash, block (2, 0, 0), thread (5, 0, 0)" in done.stderr
+    assert ("the pointer is null" in done.stderr) == (how == "null")
 
 
 def test_a_full_stack_is_a_crash_too(mistakes, execute):
-    assert "block (2, 0, 0), thread (5, 0, 0)" in execute(mistakes, "recurse").stderr
+    report = execute(mistakes, "recurse").stderr
+    assert "the stack is full" in report and "block (2, 0, 0), thread (5, 0, 0)" in report
+
+
+def test_a_refused_launch_is_noted_unless_the_program_asks_for_its_error(mistakes, execute, at):
+    done = execute(mistakes, "launch")
+    assert done.returncode == 0 and done.stderr.startswith(f"{at('too many')}: note: kernel deadlock did not run")
+    assert done.stderr.endswith("its block has 2048 threads, and may have 1024\n")
+    assert execute(mistakes, "launch", "0").stderr == ""
 
 
 @pytest.mark.parametrize(("how", "kind"), [("past the end", "heap-buffer-overflow"), ("shared", "use-after-poison")])

@@ -61,6 +61,16 @@ def test_the_checks_find_their_lines_and_no_others_whatever_the_schedule(build, 
     done = execute(program, TEXUNIT_THREADS="1")
     assert (done.returncode, done.stdout) == (1, "passed\n")
     assert findings(done.stderr) == [(number, *mark.groups()) for number, mark in marked if mark]
+    for cure in (
+        "use tex1Dfetch, or copy the texels to an array [",
+        "use tex2D, or allocate the array with the flag ArrayLayered [",
+        "use tex1D [",
+        "texel (2, 0), which no copy or surface write has set: fill it first; its row is partly set",
+        "of slice 1, which no copy or surface write has set: fill it first; a copy or a launch may have too few",
+        "of level 2, which no copy or surface write has set: fill it first; nothing makes the smaller levels",
+    ):
+        assert cure in done.stderr
+    assert ("RDNA3" in done.stderr) == (vendor == "amd")
     without_addresses = re.compile("0x[0-9a-f]+")
     assert without_addresses.split(execute(program, TEXUNIT_THREADS="5").stderr) == without_addresses.split(done.stderr)
 
@@ -144,7 +154,13 @@ def test_a_fetch_from_a_refused_texture_says_why_it_was_refused(texunit, tmp_pat
     done = texunit("run", "a.cu", "-O0", "--explain", "a.cu:1", cwd=tmp_path)
     assert findings(done.stderr) == [(2, "error", "unbound-texture")]
     assert "a.cu:3: note: this call was refused: cudaErrorInvalidNormSetting: normalizedFloat is for" in done.stderr
-    assert "a.cu:1: note: nothing was explained" in done.stderr
+    assert re.search("a.cu:1: note: nothing was explained: .*; calls were made at a.cu:2\n", done.stderr)
+    done = texunit("run", "a.cu", "-O0", "--explain", "a.cu:2", cwd=tmp_path)
+    assert "a.cu:2: note: nothing was explained: this call's object or sampler is missing" in done.stderr
+
+
+def test_the_programs_arguments_need_their_dashes(texunit):
+    assert "go after --" in texunit("run", EXAMPLES / "rotation.cu", "512").stderr
 
 
 def test_a_rocm_release_needs_an_amd_target(texunit):

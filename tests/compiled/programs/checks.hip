@@ -110,6 +110,7 @@ void kinds() {
     EXPECT(*out == 66 + 3 + 4 + 6);
     ONCE(tex1D<float>(buffer, 1));                            // error kind-mismatch
     ONCE(tex1Dfetch<float>(flat, 1));                         // error kind-mismatch
+    ONCE(tex1Dfetch<float>(row, 1));                          // error kind-mismatch
     ONCE(tex2D<float>(volume, 1, 1));                         // error kind-mismatch
     ONCE(texCubemap<float>(flat, 1, 0, 0));                   // error kind-mismatch
     ONCE(tex2D<float>(hipTextureObject_t(plain), 1, 1));      // error kind-mismatch

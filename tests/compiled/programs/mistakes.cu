@@ -45,6 +45,9 @@ int main(int, char** argv) {
         printf("%d\n", cudaMemcpy(memory + 1, host, 16, cudaMemcpyHostToDevice));  // too long
         cudaFree(memory);                                                          // free
         cudaMemcpy(host, memory, 4, cudaMemcpyDeviceToHost);                       // too late
+    } else if (!strcmp(argv[1], "launch")) {
+        deadlock<<<1, dim3(64, 32)>>>();  // too many
+        if (argv[2]) cudaGetLastError();
     } else {
         crash<<<4, 8, 16>>>(argv[1][0], memory, 0);
     }

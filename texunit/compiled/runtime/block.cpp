@@ -199,8 +199,8 @@ std::vector<Note> Block::waiting_places() const {
         unsigned others = 0;
         for (unsigned later = rank + 1; later < threads.size(); later++)
             others += is_live(later) && is_here(threads[later]);
-        notes.push_back({thread.site, format("thread (%u, %u, %u) and %u more wait here", thread.index.x,
-                                             thread.index.y, thread.index.z, others)});
+        const std::string first = format("thread (%u, %u, %u)", thread.index.x, thread.index.y, thread.index.z);
+        notes.push_back({thread.site, first + (others ? format(" and %u more wait here", others) : " waits here")});
     }
     return notes;
 }

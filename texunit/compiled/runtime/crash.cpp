@@ -98,6 +98,26 @@ const void* instruction_of(const ucontext_t& context) {
 #endif
 }
 
+uintptr_t stack_pointer_of(const ucontext_t& context) {
+#ifdef __x86_64__
+    return context.uc_mcontext.gregs[REG_RSP];
+#else
+    return context.uc_mcontext.sp;
+#endif
+}
+
+std::string cause_of_bad_access(const siginfo_t& info, const ucontext_t& context) {
+    constexpr uintptr_t near = 64 << 10;  // Linux maps nothing lower, and the stack probes step no further
+    if (info.si_code == SI_KERNEL) return ": the pointer is wild, or misaligned for its type";
+    const uintptr_t address = uintptr_t(info.si_addr);
+    const char* cause = "an index is out of range, or the pointer is wild or freed: -fsanitize=address tells which";
+    if (address < near)
+        cause = "the pointer is null: allocate it before the launch, and check that call's error";
+    else if (address - stack_pointer_of(context) + near < 2 * near)
+        cause = "the stack is full: recurse less deeply, or keep large arrays in device memory";
+    return format(" at address 0x%zx; %s", size_t(address), cause);
+}
+
 void report_crash(const std::string& text, const void* faulting) {
     alarm(seconds_to_report);  // none of this is safe in a signal handler: the crash may have left a lock held
     flush_findings();
@@ -110,10 +130,9 @@ void on_signal(int signal, siginfo_t* info, void* context) {
     while (crash->signal != signal) crash++;
     if (running_kernel && is_first_to_end()) {
         std::string text = crash->text;
-        if (signal == SIGSEGV || signal == SIGBUS)
-            text += info->si_code == SI_KERNEL ? ": the pointer is wild, or misaligned for its type"
-                                               : format(" at address 0x%zx", size_t(info->si_addr));
-        report_crash(text, instruction_of(*static_cast<ucontext_t*>(context)));
+        const ucontext_t& registers = *static_cast<ucontext_t*>(context);
+        if (signal == SIGSEGV || signal == SIGBUS) text += cause_of_bad_access(*info, registers);
+        report_crash(text, instruction_of(registers));
     }
     if (crash->previous.sa_flags & SA_SIGINFO) return crash->previous.sa_sigaction(signal, info, context);
     sigaction(signal, &crash->previous, nullptr);

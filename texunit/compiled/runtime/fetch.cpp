@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "crash.h"
 #include "inspection.h"
@@ -162,6 +163,14 @@ void compare_with_rocm(const Routine& routine, const Word* inputs, Site site) {
     }
 }
 
+const char* why_unwritten(const Storage& storage, size_t offset) {
+    const Storage::Place place = storage.place_of(offset);
+    if (storage.is_written(offset - place.bytes.x, 1))
+        return "its row is partly set: a 2D copy's width and a surface's x count bytes, and a filter reads neighbours";
+    if (place.level) return "nothing makes the smaller levels for you, and maxMipmapLevelClamp keeps a fetch from them";
+    return "a copy or a launch may have too few rows or slices, and a filter reads neighbours";
+}
+
 void run_recorded(const Routine& routine, const Word* inputs, Outcome& outcome, Site site) {
     Log log;
     routine.recording->run(inputs, outcome, &log);
@@ -181,10 +190,9 @@ void run_recorded(const Routine& routine, const Word* inputs, Outcome& outcome, 
     }
     if (unwritten)
         report_at_fetch(Check::uninitialized_texels, routine, inputs, site, [&] {
-            return format(
-                "%s reads %s, which no copy or surface write has set: fill it first; a 2D copy's width counts bytes, "
-                "and a filter reads neighbours too",
-                routine.function.name, storage.name_of_texel(*unwritten).c_str());
+            return format("%s reads %s, which no copy or surface write has set: fill it first; %s",
+                          routine.function.name, storage.name_of_texel(*unwritten).c_str(),
+                          why_unwritten(storage, *unwritten));
         });
 }
 
@@ -198,6 +206,7 @@ void report_suspicions(const Entry& entry, const Word* inputs, Word suspicions, 
 void fetch_slowly(const Call& call, Handle handle, const Word* sampler_at, const Word* inputs, Outcome& outcome,
                   Site site) {
     outcome = {};
+    if (is_explaining()) note_reached(site);
     Slot* slot = slot_of(handle);
     if (!slot || !slot->object) return report_dead(call, handle, slot, site);
     std::optional<ForeignSampler> sampler;

@@ -160,11 +160,14 @@ void flush_findings() {
         if (tally.pending) print_pending(tally);
 }
 
+std::string text_of(const Note& note) {
+    return format("%s:%d: note: %s\n", note.site.file, note.site.line, note.text.c_str());
+}
+
 void print_finding(Site site, Level level, const char* name, const Finding& finding) {
     std::string text =
         format("%s:%d: %s: %s [%s]\n", site.file, site.line, level_names[int(level)], finding.text.c_str(), name);
-    for (const Note& note : finding.notes)
-        text += format("%s:%d: note: %s\n", note.site.file, note.site.line, note.text.c_str());
+    for (const Note& note : finding.notes) text += text_of(note);
     fflush(stdout);  // so that it stands after what the program printed before it
     fputs(text.c_str(), stderr);
 }

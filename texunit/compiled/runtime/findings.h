@@ -60,6 +60,9 @@ void flush_findings();
 // Prints `FILE:LINE: error: TEXT [name]` and the notes.
 void print_finding(Site site, Level level, const char* name, const Finding& finding);
 
+// `FILE:LINE: note: TEXT` and a newline.
+std::string text_of(const Note& note);
+
 bool same_line(Site a, Site b);
 
 }  // namespace texunit

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include <algorithm>
 #include <mutex>
+#include <set>
+#include <utility>
 
 #include "launch.h"
 #include "settings.h"
@@ -24,10 +27,15 @@ struct Explaining {
     size_t fetches = 0;
     std::string text;
     bool is_done = false;
+    std::vector<Site> reached;  // each line on which a wanted thread fetched
 
     static bool matches(const std::vector<size_t>& wanted, uint3 index) {
         return wanted.empty() || (wanted[0] == index.x && wanted[1] == index.y && wanted[2] == index.z);
     }
+
+    bool wants_this_thread() const { return matches(block, blockIdx) && matches(thread, threadIdx); }
+    bool is_line(Site site) const { return site.line == line && is_file(site.file); }
+    void say(const std::string& note) const { fputs(text_of({{file.c_str(), line}, note}).c_str(), stderr); }
 
     // Either path may have more folders in front.
     bool is_file(std::string_view path) const {
@@ -42,9 +50,17 @@ struct Explaining {
 __attribute__((destructor)) void say_if_nothing_was_explained() {
     if (!is_explaining()) return;
     const Explaining& wanted = lasting<Explaining>();
-    fprintf(stderr,
-            "%s:%d: note: nothing was explained: no %s reached a texture or surface call that starts on this line\n",
-            wanted.file.c_str(), wanted.line, wanted.block.empty() && wanted.thread.empty() ? "thread" : "such thread");
+    std::set<std::pair<std::string, int>> others;
+    for (const Site site : wanted.reached) {
+        if (wanted.is_line(site))
+            return wanted.say("nothing was explained: this call's object or sampler is missing, destroyed or freed");
+        others.emplace(site.file, site.line);
+    }
+    std::string lines;
+    for (const auto& [file, line] : others)
+        lines += format("%s %s:%d", lines.empty() ? "; calls were made at" : ",", file.c_str(), line);
+    wanted.say(format("nothing was explained: no %s reached a texture or surface call that starts on this line%s",
+                      wanted.block.empty() && wanted.thread.empty() ? "thread" : "such thread", lines.c_str()));
 }
 
 }  // namespace
@@ -54,11 +70,22 @@ bool is_explaining() {
     return is_asked && !lasting<Explaining>().is_done;
 }
 
+void note_reached(Site site) {
+    static __thread const char* recent_files[64];
+    static __thread int recent_lines[64];
+    Explaining& wanted = lasting<Explaining>();
+    const size_t at = site.line % std::size(recent_lines);
+    if (!wanted.wants_this_thread() || (recent_files[at] == site.file && recent_lines[at] == site.line)) return;
+    recent_files[at] = site.file;
+    recent_lines[at] = site.line;
+    const std::lock_guard lock(wanted.mutex);
+    if (std::none_of(wanted.reached.begin(), wanted.reached.end(), [&](Site each) { return same_line(each, site); }))
+        wanted.reached.push_back(site);
+}
+
 void offer_to_explain(const Routine& routine, const Word* inputs, Site site) {
     Explaining& wanted = lasting<Explaining>();
-    if (site.line != wanted.line || !wanted.is_file(site.file) || !wanted.matches(wanted.block, blockIdx) ||
-        !wanted.matches(wanted.thread, threadIdx))
-        return;
+    if (!wanted.is_line(site) || !wanted.wants_this_thread()) return;
     const std::lock_guard lock(wanted.mutex);
     if (rank_in_grid() > wanted.lowest) return;
     if (std::exchange(wanted.lowest, rank_in_grid()) != wanted.lowest) wanted.fetches = 0, wanted.text = "";
@@ -67,9 +94,7 @@ void offer_to_explain(const Routine& routine, const Word* inputs, Site site) {
     for (size_t index = 0; index < routine.reply.number("inputs"); index++) words += format(" %u", inputs[index]);
     const Reply reply =
         ask(entry("ask", "explanation") + routine.request + entry("inputs", words), routine.object.texels);
-    for (const Note& note : {routine.arguments(inputs, site), running_thread()})
-        wanted.text += format("%s:%d: note: %s\n", note.site.file, note.site.line, note.text.c_str());
-    wanted.text += reply.text("text") + "\n";
+    wanted.text += text_of(routine.arguments(inputs, site)) + text_of(running_thread()) + reply.text("text") + "\n";
 }
 
 void print_explanations() {
@@ -80,8 +105,7 @@ void print_explanations() {
     fflush(stdout);
     fputs(wanted.text.c_str(), stderr);
     if (wanted.fetches > most_explained)
-        fprintf(stderr, "%s:%d: note: the thread made %zu more fetches here\n", wanted.file.c_str(), wanted.line,
-                wanted.fetches - most_explained);
+        wanted.say(format("the thread made %zu more fetches here", wanted.fetches - most_explained));
 }
 
 void dump(Object& object, uint64_t launch) {
@@ -93,8 +117,7 @@ void dump(Object& object, uint64_t launch) {
                               entry("kernel", running_kernel->name) +
                               entry("number", format("%td", object.slot - slots + 1));
     const Reply reply = ask(entry("ask", "dump") + object.description + names, object.texels);
-    fprintf(stderr, "%s:%d: note: %s\n", object.slot->created.file, object.slot->created.line,
-            reply.text("text").c_str());
+    fputs(text_of({object.slot->created, reply.text("text")}).c_str(), stderr);
 }
 
 }  // namespace texunit

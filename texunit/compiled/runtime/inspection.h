@@ -5,7 +5,8 @@
 
 namespace texunit {
 
-bool is_explaining();  // until it has been done
+bool is_explaining();          // until it has been done
+void note_reached(Site site);  // for the hint that is given if nothing is explained
 void offer_to_explain(const Routine& routine, const Word* inputs, Site site);
 void print_explanations();  // when a launch has ended
 

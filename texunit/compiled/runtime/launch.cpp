@@ -13,6 +13,7 @@
 #include "block.h"
 #include "crash.h"
 #include "device.h"
+#include "errors.h"
 #include "fetch.h"
 #include "references.h"
 #include "sanitizer.h"
@@ -118,13 +119,31 @@ bool fits(dim3 extent, const int (&most)[3]) {
            extent.z <= unsigned(most[2]);
 }
 
-hipError_t check_configuration(const Configuration& launch) {
+std::string misfit(const char* what, dim3 extent, const int (&most)[3]) {
+    return format("its %s is %u × %u × %u, and has to be from 1 × 1 × 1 to %d × %d × %d", what, extent.x, extent.y,
+                  extent.z, most[0], most[1], most[2]);
+}
+
+bool can_launch(const Kernel& kernel) {
+    const Configuration& launch = kernel.configuration;
     const hipDeviceProp_t& device = properties();
-    if (!fits(launch.grid, device.maxGridSize) || !fits(launch.block, device.maxThreadsDim) ||
-        volume(launch.block) > unsigned(device.maxThreadsPerBlock))
-        return fail(hipErrorInvalidConfiguration);
-    if (launch.shared_bytes > dynamic_shared_limit()) return fail(hipErrorInvalidValue);
-    return hipStreamQuery(launch.stream);
+    const auto refuse = [&](hipError_t error, const std::string& why) {
+        fail_launch(error, {launch.launched,
+                            format("kernel %s did not run, and no GetLastError asked: %s", kernel.name, why.c_str())});
+        return false;
+    };
+    if (!fits(launch.grid, device.maxGridSize))
+        return refuse(hipErrorInvalidConfiguration, misfit("grid", launch.grid, device.maxGridSize));
+    if (!fits(launch.block, device.maxThreadsDim))
+        return refuse(hipErrorInvalidConfiguration, misfit("block", launch.block, device.maxThreadsDim));
+    if (const size_t threads = volume(launch.block); threads > size_t(device.maxThreadsPerBlock))
+        return refuse(hipErrorInvalidConfiguration,
+                      format("its block has %zu threads, and may have %d", threads, device.maxThreadsPerBlock));
+    if (const size_t most = dynamic_shared_limit(); launch.shared_bytes > most)
+        return refuse(hipErrorInvalidValue,
+                      format("it asks for %zu bytes of shared memory, and may have %zu", launch.shared_bytes, most));
+    const hipError_t error = hipStreamQuery(launch.stream);
+    return !error || refuse(error, "its stream was destroyed, or never created");
 }
 
 }  // namespace
@@ -134,7 +153,7 @@ void run_kernel(const Kernel& kernel) {
         abandon(
             kernel.configuration.launched, "unsupported",
             {"texunit does not support launching a kernel from a kernel: launch it from the host", {running_thread()}});
-    if (check_configuration(kernel.configuration)) return;
+    if (!can_launch(kernel)) return;
     read_check_levels();
     catch_crashes();
     refresh_references();

@@ -20,7 +20,6 @@ struct Registry {
     std::map<const char*, std::shared_ptr<Allocation>> by_base;
     std::map<void*, size_t> registered;  // the host's own memory, through HostRegister
     size_t device_bytes = 0;
-    uint64_t generations = 0;
 
     std::shared_ptr<Allocation> find(const void* address) {
         const auto after = by_base.upper_bound(static_cast<const char*>(address));
@@ -32,7 +31,7 @@ struct Registry {
     void add(char* base, size_t size, hipMemoryType type, Site site) {
         if (const auto stale = find(base); stale && stale->is_freed) by_base.erase(stale->base);
         by_base.erase(by_base.lower_bound(base), by_base.lower_bound(base + size));
-        by_base[base].reset(new Allocation{base, size, type, ++generations, site});
+        by_base[base].reset(new Allocation{base, size, type, site});
         if (type != hipMemoryTypeHost) device_bytes += size;
     }
 
@@ -118,7 +117,7 @@ hipError_t hipDeviceReset(texunit::Site site) {
     for (const auto& [base, allocation] : registry.by_base)
         if (!allocation->is_freed) registry.release(*allocation, site);
     registry.registered.clear();
-    hipGetLastError();
+    texunit::fail(hipSuccess);
     return hipSuccess;
 }
 

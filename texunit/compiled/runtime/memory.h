@@ -16,7 +16,6 @@ struct Allocation {
     char* base;
     size_t size;
     hipMemoryType type;
-    uint64_t generation;  // counts allocations, from 1
     Site allocated_at;
     Site freed_at = unknown_site;
     std::atomic<bool> is_freed{false};

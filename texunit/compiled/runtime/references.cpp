@@ -54,6 +54,8 @@ size_t offset_of(const void* memory, size_t* wanted) {
     return wanted ? *wanted = uintptr_t(memory) % settings().number("base_alignment") : 0;
 }
 
+size_t bytes_of(const hipChannelFormatDesc& texel) { return (texel.x + texel.y + texel.z + texel.w) / 8; }
+
 char* before(const void* memory, size_t offset) { return static_cast<char*>(const_cast<void*>(memory)) - offset; }
 
 }  // namespace
@@ -79,9 +81,8 @@ hipError_t hipBindTexture(size_t* offset, texunit::Reference reference, const vo
     if (!format.address) return fail(hipErrorInvalidValue);
     if (bytes >= all_the_rest) {
         const auto allocation = allocation_at(memory);
-        const size_t texel = (format.address->x + format.address->y + format.address->z + format.address->w) / 8;
-        bytes =
-            std::min(allocation ? allocation->bytes_from(memory) : bytes, settings().number("buffer_elements") * texel);
+        const size_t most = settings().number("buffer_elements") * bytes_of(*format.address);
+        bytes = std::min(allocation ? allocation->bytes_from(memory) : bytes, most);
     }
     const size_t skipped = offset_of(memory, offset);
     hipResourceDesc resource{hipResourceTypeLinear, {}};
@@ -94,7 +95,7 @@ hipError_t hipBindTexture2D(size_t* offset, texunit::Reference reference, const 
                             texunit::Site site) {
     using namespace texunit;
     if (!format.address) return fail(hipErrorInvalidValue);
-    const size_t texel = (format.address->x + format.address->y + format.address->z + format.address->w) / 8;
+    const size_t texel = bytes_of(*format.address);
     const size_t skipped = offset_of(memory, offset);
     hipResourceDesc resource{hipResourceTypePitch2D, {}};
     resource.res.pitch2D = {before(memory, skipped), *format.address, width + (texel ? skipped / texel : 0), height,

@@ -31,14 +31,19 @@ Region Storage::region(unsigned level, hipPos bytes) const {
     return {whole.row(bytes.y, bytes.z) + bytes.x, whole.pitch, whole.slice_pitch};
 }
 
-std::string Storage::name_of_texel(size_t offset) const {
+Storage::Place Storage::place_of(size_t offset) const {
     size_t level = levels.size() - 1;
     while (offset % slice_pitch < levels[level].start) level--;
     const size_t within = offset % slice_pitch - levels[level].start, pitch = levels[level].pitch;
-    std::string name = texunit::format("texel (%zu, %zu)", within % pitch / texel_bytes, within / pitch);
+    return {level, {within % pitch, within / pitch, offset / slice_pitch}};
+}
+
+std::string Storage::name_of_texel(size_t offset) const {
+    const auto [level, bytes] = place_of(offset);
+    std::string name = texunit::format("texel (%zu, %zu)", bytes.x / texel_bytes, bytes.y);
     if (levels[0].extent.depth > 1) {
         const char* slice = flags & hipArrayCubemap ? "face" : flags & hipArrayLayered ? "layer" : "slice";
-        name += texunit::format(" of %s %zu", slice, offset / slice_pitch);
+        name += texunit::format(" of %s %zu", slice, bytes.z);
     }
     return levels.size() > 1 ? name + texunit::format(" of level %zu", level) : name;
 }

@@ -47,6 +47,11 @@ struct Storage {
     std::atomic<int> textures{0}, surfaces{0};  // live objects on it
 
     Region region(unsigned level, hipPos bytes) const;
+    struct Place {
+        size_t level;
+        hipPos bytes;
+    };
+    Place place_of(size_t offset) const;
     std::string name_of_texel(size_t offset) const;
     std::vector<Note> history() const;
 

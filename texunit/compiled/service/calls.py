@@ -76,6 +76,13 @@ class Call:
         return self.kind.axes == 1 and KINDS[self.binding.state.kind].axes == 2
 
     @property
+    def is_given_table(self) -> bool:
+        """Programs allocate 1D tables with a height of 1, and nothing tells that from no height but a border."""
+        request = self.binding.request
+        is_one_row = request.kind.axes == 2 and not request.kind.cube and request.resource.height == 1
+        return is_one_row and request.desc.addressMode[1] != "border"
+
+    @property
     def answer(self) -> int:
         """Of a query."""
         return QUERIES[_ockl_name(self.name).family].read(self.binding.state)
@@ -89,7 +96,10 @@ class Call:
             names = [f"image_{each}_{request.kind.name}" for each in (family, "sample", "load", "width")]
             return "__ockl_" + next(name for name in names if hasattr(ockl, name))
         form = device.FUNCTIONS[self.name].form
-        fitting = [f for f in device.FUNCTIONS.values() if (f.kind, f.on_surface) == (request.kind, request.surface)]
+        kind = request.kind
+        if self.kind.buffer and request.resource.is_array and self.is_given_table:
+            kind = KINDS[kind.name.replace("2D", "1D")]
+        fitting = [f for f in device.FUNCTIONS.values() if (f.kind, f.on_surface) == (kind, request.surface)]
         return max(fitting, key=lambda each: (each.form == form, not each.form)).name
 
 

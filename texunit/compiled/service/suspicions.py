@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from texunit.calls.kinds import on_a_gpu
 from texunit.compiled.service.calls import Call
 from texunit.compiled.service.messages import Finding
-from texunit.formats.kinds import KINDS
+from texunit.formats.kinds import KINDS, Kind
 from texunit.formats.table import FORMATS
 from texunit.lanes.maths import any_of, within
 from texunit.lanes.values import BOOL, F32, Value, constant
@@ -34,13 +34,17 @@ def _kind_mismatch(call: Call) -> Iterator[Suspicion]:
         text = f"{call.name} takes a {other} object, but is given a {own} object: make a {other} object on the array"
         yield Suspicion(Finding("kind-mismatch", f"{text}, or use {call.cure}"))
         return
-    # Programs allocate 1D tables with a height of 1, and nothing tells that from no height but a border.
-    is_table = call.lacks_y and request.resource.height == 1 and request.desc.addressMode[1] != "border"
-    if wanted == found or (is_table and call.misread):
+    if wanted == found or (call.lacks_y and call.is_given_table and call.misread):
         return
-    names = ["linear memory" if kind.buffer else f"a {kind.meaning}" for kind in (wanted, found)]
-    start = f"{call.name} takes {names[0]}, but is given {names[1]} ({request.resource}); on a GPU"
-    finding = Finding("kind-mismatch", f"{start}, {call.misread or on_a_gpu(wanted, found)}: use {call.cure}")
+    start = f"{call.name} takes {_named(wanted)}, but is given {_named(found)} ({request.resource})"
+    is_known = call.misread or request.target.vendor == "AMD"
+    outcome = f"on an AMD GPU, {call.misread or on_a_gpu(wanted, found)}" if is_known else "the result is undefined"
+    cure = f"use {call.cure}"
+    if found.buffer:
+        cure += ", or copy the texels to an array"
+    elif wanted.layered and not found.layered:
+        cure += ", or allocate the array with the flag ArrayLayered"
+    finding = Finding("kind-mismatch", f"{start}; {outcome}: {cure}")
     if not call.misread:
         yield Suspicion(finding)
         return
@@ -54,6 +58,13 @@ def _kind_mismatch(call: Call) -> Iterator[Suspicion]:
 
     yield Suspicion(finding, asks_for_no_slice)
     yield Suspicion(finding._replace(level="warning"), lambda *facts: ~asks_for_no_slice(*facts))
+
+
+def _named(kind: Kind) -> str:
+    """In the runtime's words, where every image is an array."""
+    if kind.buffer:
+        return "linear memory"
+    return f"a layered {KINDS[kind.name.removesuffix('a')].meaning}" if kind.layered else f"a {kind.meaning}"
 
 
 def _type_mismatch(call: Call) -> Iterator[Suspicion]:
