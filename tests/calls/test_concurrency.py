@@ -77,6 +77,7 @@ import numpy as np, texunit as tu
 image, x = tu.Image.empty("1D", "R8_UNORM", 4), np.broadcast_to(np.int32(1), 10**14)
 tu.ockl.image_store_1D(image, 0, 0.0)
 import signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
 tu.ockl.image_store_1D(image, x, 1.0)
 """
