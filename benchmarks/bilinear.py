@@ -19,6 +19,7 @@ CASES = {
     "R32F": ((1000, 1000, 1), np.float32),
     "R32F 3D": ((128, 128, 128, 1), np.float32),
 }
+BASELINES = {"over remap or grid_sample": "common", "over the fastest peer": "fastest", "over the copy": "copy"}
 Job = Callable[[], object]
 
 
@@ -51,7 +52,7 @@ def measure(texels: np.ndarray, coord: np.ndarray) -> dict[str, float]:
         jobs[target] = partial(sample, tu.Image.from_array(texels, kind, target=target), tu.Sampler(), coord, out=out)
     source = np.ones((texels.nbytes + coord.nbytes + out.nbytes) // 2, np.uint8)  # a copy reads and writes each byte
     jobs["copy"] = partial(np.copyto, source.copy(), source)
-    return {name: out.size / 4e6 / seconds for name, seconds in best_times(jobs).items()}
+    return {name: out.size / 4e6 / seconds for name, seconds in best_times(jobs, rounds=20).items()}
 
 
 def main() -> None:
@@ -65,11 +66,12 @@ def main() -> None:
             for pattern, coord in patterns(len(shape) - 1, 1000 if len(shape) == 3 else 100).items():
                 own = rates[case, pattern] = measure(texels, coord)
                 own["remap"] = max(own.get("remap", 0), own.pop("remap, two maps", 0))
-                own["peer"] = max(own["remap"], own["grid_sample"], own.get("Dr.Jit", 0))
+                own["common"] = max(own["remap"], own["grid_sample"])
+                own["fastest"] = max(own["common"], own.get("Dr.Jit", 0))
                 columns = [*TARGETS, "remap", "grid_sample", "Dr.Jit", "copy"]
                 rows.append([case, pattern, *(f"{own[name]:.0f}" if own.get(name) else "" for name in columns)])
     table(["M samples/s", "", *columns], rows)
-    for title, baseline in (("over the fastest peer", "peer"), ("over the copy", "copy")):
+    for title, baseline in BASELINES.items():
         ratios = {
             target: [
                 geometric_mean(own[target] / own[baseline] for (name, _), own in rates.items() if name == case)

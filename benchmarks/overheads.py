@@ -38,7 +38,7 @@ def compile_seconds(target: str, kind: str, format: str, **extras: object) -> fl
         tu.sample(image, tu.Sampler(max_anisotropy=16), (0.5,) * (2 if kind == "2D" else 3), **extras)
         return time.perf_counter() - start
 
-    return min(once() for _ in range(3))
+    return min(once() for _ in range(5))
 
 
 def main() -> None:
@@ -61,7 +61,8 @@ def main() -> None:
             2: partial(on_threads, 2),
             "numpy": partial(python, "import numpy"),
             "texunit": partial(python, "from texunit import Image, Sampler, ockl"),
-        }
+        },
+        rounds=20,
     )
     ours, scipy = (1e6 * best[name] / CALLS for name in ("ours", "scipy"))
     extra = [f"{float(python(MEMORY, str(count))):.1f} MiB" for count in (10**7, 10**8)]

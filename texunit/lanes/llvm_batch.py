@@ -17,7 +17,7 @@ from texunit.lanes.passes import passes
 from texunit.lanes.program import Block, Program
 from texunit.lanes.values import BOOL, U32, Value
 
-ROUND = 32  # lanes; what a pass hands on has to stay in the first-level cache
+ROUND = 64  # lanes; what a pass hands on has to stay in the first-level cache
 _STREAM_BYTES = 16
 _CACHED_BYTES = 512 << 10  # a buffer this small stays in the second-level cache, and prefetching only costs
 
