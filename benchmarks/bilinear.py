@@ -44,32 +44,40 @@ def peers(texels: np.ndarray, coord: np.ndarray) -> dict[str, Job]:
     return jobs
 
 
-def measure(texels: np.ndarray, coord: np.ndarray) -> dict[str, float]:
-    """Millions of samples a second."""
+def contenders(texels: np.ndarray, coord: np.ndarray) -> dict[str, Job]:
     kind, out = f"{coord.shape[-1]}D", np.empty((*coord.shape[:-1], 4), np.float32)
     jobs, sample = peers(texels, coord), getattr(tu.ockl, f"image_sample_{kind}")
     for target in TARGETS:
         jobs[target] = partial(sample, tu.Image.from_array(texels, kind, target=target), tu.Sampler(), coord, out=out)
     source = np.ones((texels.nbytes + coord.nbytes + out.nbytes) // 2, np.uint8)  # a copy reads and writes each byte
     jobs["copy"] = partial(np.copyto, source.copy(), source)
-    return {name: out.size / 4e6 / seconds for name, seconds in best_times(jobs, rounds=20).items()}
+    return jobs
+
+
+def measure() -> dict[tuple[str, str], dict[str, float]]:
+    """Millions of samples a second, by case and pattern. All take turns, since a slow spell can outlast one row."""
+    jobs = {}
+    for case, (shape, dtype) in CASES.items():
+        texels = (np.random.default_rng(0).random(shape) * 255).astype(dtype)
+        for pattern, coord in patterns(len(shape) - 1, 1000 if len(shape) == 3 else 100).items():
+            jobs |= {(case, pattern, name): job for name, job in contenders(texels, coord).items()}
+    rates = {}
+    with tu.options(threads=1):
+        for (case, pattern, name), seconds in best_times(jobs, rounds=30).items():
+            rates.setdefault((case, pattern), {})[name] = 1 / seconds
+    return rates
 
 
 def main() -> None:
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     drjit.set_thread_count(1)
-    rates, rows = {}, []
-    with tu.options(threads=1):
-        for case, (shape, dtype) in CASES.items():
-            texels = (np.random.default_rng(0).random(shape) * 255).astype(dtype)
-            for pattern, coord in patterns(len(shape) - 1, 1000 if len(shape) == 3 else 100).items():
-                own = rates[case, pattern] = measure(texels, coord)
-                own["remap"] = max(own.get("remap", 0), own.pop("remap, two maps", 0))
-                own["common"] = max(own["remap"], own["grid_sample"])
-                own["fastest"] = max(own["common"], own.get("Dr.Jit", 0))
-                columns = [*TARGETS, "remap", "grid_sample", "Dr.Jit", "copy"]
-                rows.append([case, pattern, *(f"{own[name]:.0f}" if own.get(name) else "" for name in columns)])
+    rates, rows, columns = measure(), [], [*TARGETS, "remap", "grid_sample", "Dr.Jit", "copy"]
+    for row, own in rates.items():
+        own["remap"] = max(own.get("remap", 0), own.pop("remap, two maps", 0))
+        own["common"] = max(own["remap"], own["grid_sample"])
+        own["fastest"] = max(own["common"], own.get("Dr.Jit", 0))
+        rows.append([*row, *(f"{own[name]:.0f}" if own.get(name) else "" for name in columns)])
     table(["M samples/s", "", *columns], rows)
     for title, baseline in BASELINES.items():
         ratios = {
