@@ -19,7 +19,7 @@ from texunit.lanes.values import BOOL, U32, Value
 
 ROUND = 64  # lanes; what a pass hands on has to stay in the first-level cache
 _STREAM_BYTES = 16
-_CACHED_BYTES = 512 << 10  # a buffer this small stays in the second-level cache, and prefetching only costs
+_CACHED_BYTES = 4 << 20  # a buffer up to this size stays near enough in cache that prefetching gains nothing
 
 
 def assembly(program: Program, width: int, vector_lengths: list[int]) -> str:
