@@ -29,8 +29,8 @@ def test_text_of_a_sample_across_the_seam(image):
         "image      2D 4×4 R32_SFLOAT",
         "sampler    Sampler(filter='linear', address='wrap')",
         "coord      (1.0625, 0.375)",
-        "level 0    x: 1.0625 * 4 = 4.25 texels -> index 3 + 0.75, wrap",
-        "           y: 0.375 * 4 = 1.5 texels -> index 1 + 0, wrap",
+        "level 0    x: 1.0625 * 4 = 4.25 texels -> index 3 + 0.75, address mode wrap",
+        "           y: 0.375 * 4 = 1.5 texels -> index 1 + 0, address mode wrap",
         "           index   texel   offset  stored    value          weight",
         "           (3, 1)  (3, 1)  268     40e00000  (7, 0, 0, 1)   0.25",
         "           (4, 1)  (0, 1)  256     40800000  (4, 0, 0, 1)   0.75",
@@ -38,7 +38,7 @@ def test_text_of_a_sample_across_the_seam(image):
         "           (4, 2)  (0, 2)  512     41000000  (8, 0, 0, 1)   0       no effect",
         "result     (4.75, 0, 0, 1)",
         "bits       0x40980000 0x00000000 0x00000000 0x3f800000",
-        "ideal      no distance",
+        "ideal      the same value",
     ]
 
 

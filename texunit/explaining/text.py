@@ -54,10 +54,8 @@ def _steps(explanation: Explanation, recording: Recording) -> Iterator[Row]:
         raw = name == "pixel" and key.instruction.texel == "words"
         yield "lod given" if name == "lod" else name, _in_hex(lanes) if raw else _numbers(lanes)
     if explanation.prepared:
-        yield (
-            "prepared",
-            f"{_numbers(np.array(explanation.prepared, np.float32))}: ockl moves a point sample to its texel's corner",
-        )
+        corner = _numbers(np.array(explanation.prepared, np.float32))
+        yield "prepared", f"{corner}: AMD's device library first moves a point sample to its texel's corner"
     if cube := recording.stage("cube"):
         yield "face", f"{cube['face']} ({FACE_NAMES[cube['face']]}), at {_numbers(np.float32(cube['coordinates']))}"
     if explanation.layer is not None:
@@ -99,7 +97,8 @@ def _footprints(footprints: Sequence[Footprint], key: Key) -> Iterator[Row]:
 def _axis(name: str, axis: Axis, key: Key) -> str:
     scaled = f"{_numbers(np.float32(axis.coordinate))} * {axis.extent} = " * key.normalized
     snapped = f"index {axis.index}" + (f" + {axis.fraction:.8g}" if axis.fraction is not None else "")
-    return f"{name}: {scaled}{axis.position:.8g} texels -> {snapped}, {'seamless' if key.seamless else axis.address}"
+    mode = "seamless" if key.seamless else f"address mode {axis.address}"
+    return f"{name}: {scaled}{axis.position:.8g} texels -> {snapped}, {mode}"
 
 
 def _cells(tap: Tap, key: Key) -> list[str]:
@@ -139,4 +138,4 @@ def _outcome(explanation: Explanation, recording: Recording) -> Iterator[Row]:
     yield "bits", _in_hex(explanation.result)
     if explanation.distance is not None and explanation.target != "ideal":
         apart = f"{_numbers(explanation.ideal)}, at a distance of {explanation.distance:.3g}"
-        yield "ideal", apart if explanation.distance else "no distance"
+        yield "ideal", apart if explanation.distance else "the same value"
