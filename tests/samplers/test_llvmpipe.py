@@ -77,7 +77,10 @@ def test_ideal_is_llvmpipe(gl, kind, mode, filter):
         layout(binding = 0) uniform sampler{GLSL_TYPES.get(kind, kind)} image;
         layout(binding = 0) buffer Coordinates {{ vec4 coord[]; }};
         layout(binding = 1) buffer Levels {{ float lod[]; }};
-        void main() {{ uint i = gl_WorkGroupID.x; coord[i] = textureLod(image, coord[i].{"xyzw"[:lanes]}, lod[i]); }}""")
+        void main() {{
+            uint i = gl_WorkGroupID.x;
+            coord[i] = textureLod(image, coord[i].{"xyzw"[:lanes]}, lod[i]);
+        }}""")
     buffers = [context.buffer(coord), context.buffer(lod)]
     for binding, buffer in enumerate(buffers):
         buffer.bind_to_storage_buffer(binding)
