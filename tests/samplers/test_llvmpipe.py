@@ -88,6 +88,4 @@ def test_ideal_is_llvmpipe(gl, kind, mode, filter):
     expected = np.frombuffer(buffers[0].read(), np.float32).reshape(COUNT, 4)
     with tu.options(backend="numpy"):
         result = tu.sample(image, tu.Sampler(filter, mode), tuple(coord.T[:lanes]), lod=lod)
-    np.testing.assert_allclose(
-        result, expected, rtol=0, atol=1e-5
-    )  # float32 positions reach 33 texels
+    np.testing.assert_allclose(result, expected, rtol=0, atol=1e-5)  # float32 positions reach 33 texels
