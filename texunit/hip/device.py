@@ -12,7 +12,6 @@ from texunit.formats.kinds import KINDS, Kind
 from texunit.hip import rocm, surfaces
 from texunit.hip.binding import Binding
 from texunit.hip.descriptions import Texel
-from texunit.hip.request import Request
 from texunit.lanes.maths import within
 from texunit.lanes.memory import WORD
 from texunit.lanes.program import Traced
@@ -80,9 +79,9 @@ class Rival(NamedTuple):
     instruction: Instruction
 
 
-def fitting_function(name: str, request: Request) -> str:
-    """Of the functions that take this object, the one of `name`'s form, or else the plain one."""
-    fitting = [each for each in FUNCTIONS.values() if (each.kind, each.on_surface) == (request.kind, request.surface)]
+def fitting_function(name: str, kind: Kind, surface: bool) -> str:
+    """Of the functions that take such an object, the one of `name`'s form, or else the plain one."""
+    fitting = [each for each in FUNCTIONS.values() if (each.kind, each.on_surface) == (kind, surface)]
     return max(fitting, key=lambda each: (each.form == FUNCTIONS[name].form, not each.form)).name
 
 
@@ -91,7 +90,7 @@ def check_kind(name: str, binding: Binding) -> None:
     kind, surface = request.kind, request.surface
     if function.kind == kind and function.on_surface == surface:
         return
-    cure = f"Use {fitting_function(name, request)}"
+    cure = f"Use {fitting_function(name, kind, surface)}"
     if function.on_surface != surface:
         wanted, given = ("texture object", "surface object") if surface else ("surface object", "texture object")
         cure += f", or make a {wanted} from {'the same array' if request.resource.type == 'array' else 'a hip.array'}"

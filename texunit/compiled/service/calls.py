@@ -95,12 +95,10 @@ class Call:
             family = _ockl_name(self.name).family if self.takes_this_object else "load"
             names = [f"image_{each}_{request.kind.name}" for each in (family, "sample", "load", "width")]
             return "__ockl_" + next(name for name in names if hasattr(ockl, name))
-        form = device.FUNCTIONS[self.name].form
         kind = request.kind
         if self.kind.buffer and request.resource.is_array and self.is_given_table:
             kind = KINDS[kind.name.replace("2D", "1D")]
-        fitting = [f for f in device.FUNCTIONS.values() if (f.kind, f.on_surface) == (kind, request.surface)]
-        return max(fitting, key=lambda each: (each.form == form, not each.form)).name
+        return device.fitting_function(self.name, kind, request.surface)
 
 
 def call_of(question: Question) -> Call:
