@@ -114,10 +114,6 @@ def _border_swizzle(selects: str) -> str:
     return "YXWZ" if selects[1] == "x" else "ZYXW" if selects[2] == "x" else "XYZW"
 
 
-def _is_depth(format: Format) -> bool:
-    return format.name.startswith("D")
-
-
 def hsa_type(format: Format) -> str | None:
     if format.packed or format.compressed:
         return _HSA_PACKED_TYPES.get(hardware_format(format))
@@ -128,7 +124,7 @@ def hsa_type(format: Format) -> str | None:
 
 
 def _hsa_order(format: Format, selects: str) -> str | None:
-    if _is_depth(format):
+    if format.holds_depth:
         return "DEPTH"
     order = _HSA_ORDERS.get((format.selects, selects)) or _HSA_ORDERS.get((format.selects, format.selects))
     return f"S{order}" if format.srgb and order in ("RGBA", "BGRA") else order
@@ -149,7 +145,7 @@ def _likeliest(fields: Register, values: Values, runtime: Values) -> Format | No
     def evidence(format: Format) -> tuple[int, ...]:
         return (
             len(set(selects) & set(format.selects) - set("01")),
-            _is_depth(format) == depth,
+            format.holds_depth == depth,
             _packed_selects(format.selects) == runtime.get("FORMAT_SELECTS"),
             format.selects[0] != "0",  # ROCr's order A, at any channel size, is R with a swizzle
             _border_swizzle(format.selects) == border,

@@ -73,7 +73,7 @@ _GREYS = {
 _MASKED = [
     format
     for format in FORMATS.values()
-    if format.bytes <= 4 and format.channels[0].normalized and not format.name.startswith("D")
+    if format.bytes <= 4 and format.channels[0].normalized and not format.holds_depth
 ]
 
 

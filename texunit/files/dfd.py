@@ -42,7 +42,7 @@ def data_format_descriptor(format: Format) -> bytes:
 
 
 def _samples(format: Format, index: int, channel: Channel) -> Iterator[bytes]:
-    name = _DEPTH if format.name.startswith("D") else (0, 1, 2, _ALPHA)[format.selects.index("xyzw"[index])]
+    name = _DEPTH if format.holds_depth else (0, 1, 2, _ALPHA)[format.selects.index("xyzw"[index])]
     if channel.numeric == "SHARED":  # the constants are the specification's, for E5B9G9R9
         yield _SAMPLE.pack(channel.offset, channel.bits - 1, name, 0, 8448)
         yield _SAMPLE.pack(27, 4, name | _EXPONENT, 15, 31)

@@ -67,6 +67,10 @@ class Format:
         return self.channels[0].integer
 
     @property
+    def holds_depth(self) -> bool:
+        return self.name.startswith("D")
+
+    @property
     def srgb(self) -> bool:
         return any(channel.numeric == "SRGB" for channel in self.channels)
 

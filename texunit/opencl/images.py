@@ -126,7 +126,7 @@ def _with_alpha(image: Image, texels: Any) -> Any:
 
 
 def _is_depth(image: Image) -> bool:
-    return image.format.startswith("D") and image.kind in _DEPTH_KINDS
+    return FORMATS[image.format].holds_depth and image.kind in _DEPTH_KINDS
 
 
 def _ockl_function(name: str, image: Image, operation: Operation, form: str = "") -> Any:
