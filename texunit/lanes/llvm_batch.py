@@ -27,14 +27,14 @@ def assembly(program: Program, width: int, vector_lengths: list[int]) -> str:
     module = Module()
     uniforms = UniformStage(module, program)
     makers: dict[Value, _Pass] = {}
-    loops, cut = [], passes(program)
-    for nodes, start in ((cut.addressing, "%next"), (cut.reading, "%start"), (cut.rest, "%start")):
-        loops.append(_Pass(module, program, width, uniforms, vector_lengths, makers, start))
-        if nodes is cut.rest:
-            loops[-1].prefetch([each for each in cut.reading if each.op == "gather"])
-        loops[-1].run(Block(nodes, program.block.inner))
-        makers |= dict.fromkeys(nodes, loops[-1])
-    addressing, reading, rest = loops
+    cut = passes(program)
+    addressing, reading, rest = loops = [
+        _Pass(module, program, width, uniforms, vector_lengths, makers, ahead) for ahead in (True, False, False)
+    ]
+    addressing.compute(cut.addressing)
+    reading.compute(cut.reading)
+    rest.prefetch([each for each in cut.reading if each.op == "gather"])
+    rest.compute(cut.rest)
     rest.write_outputs()
 
     uniforms.do("br label %round")
@@ -80,16 +80,20 @@ class _Pass(Stage):
         uniforms: UniformStage,
         vector_lengths: list[int],
         makers: "dict[Value, _Pass]",
-        start: str,
+        runs_ahead: bool,
     ) -> None:
         super().__init__(module, program, width)
         self.uniforms, self.vector_lengths, self.makers = uniforms, vector_lengths, makers
         self.handed_on: dict[Value, str] = {}
         self.lane = module.fresh("%v")  # within the round
-        self.position = self.let(f"add i64 {start}, {self.lane}")
+        self.position = self.let(f"add i64 {'%next' if runs_ahead else '%start'}, {self.lane}")
         self.remaining = self.let(f"sub i64 %n, {self.position}")
         self.slot = self.let(f"and i64 {self.position}, {2 * ROUND - 1}")  # what is handed on has room for two rounds
-        self.runs_ahead = start == "%next"
+        self.runs_ahead = runs_ahead
+
+    def compute(self, nodes: list[Value]) -> None:
+        self.run(Block(nodes, self.program.block.inner))
+        self.makers.update(dict.fromkeys(nodes, self))
 
     def close(self, previous: str, following: str) -> None:
         advanced = self.let(f"add i64 {self.lane}, {self.width}")
